@@ -1,0 +1,18 @@
+cmake_minimum_required(VERSION 3.22)
+project(bytepath VERSION 0.1.0 LANGUAGES CXX
+  DESCRIPTION "Measures how fast a machine moves bytes, and says why")
+
+option(BYTEPATH_TESTS "Build the tests" OFF)
+option(BYTEPATH_WERROR "Treat warnings as errors" OFF)
+set(BYTEPATH_SANITIZE "" CACHE STRING "Sanitizers, as for -fsanitize=")
+
+include(cmake/Compiler.cmake)
+include(cmake/Dependencies.cmake)
+include(cmake/Targets.cmake)
+
+add_subdirectory(lib)
+
+if(BYTEPATH_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

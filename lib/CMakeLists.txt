@@ -1,0 +1,2 @@
+# A folder uses only those above it.
+add_subdirectory(core)

@@ -1,0 +1,48 @@
+// Errors carry the program's exit status. A message names the place, the cause and the remedy.
+#pragma once
+
+#include <fmt/core.h>
+
+#include <exception>
+#include <stdexcept>
+#include <string>
+#include <utility>
+
+namespace bytepath {
+
+enum class Status {
+  ok = 0,
+  failed = 1,       // a benchmark failed, or a gate found a fault
+  bad_input = 2,    // bad usage or input, or a request that cannot fit
+  unavailable = 3,  // the hardware, driver or permission is absent
+  undecided = 4,    // too little data to decide
+};
+
+class Error : public std::runtime_error {
+ public:
+  Error(Status status, const std::string& message) : std::runtime_error(message), status_(status) {}
+  Status status() const { return status_; }
+
+ private:
+  Status status_;
+};
+
+template <Status Kind>
+class ErrorOf : public Error {
+ public:
+  template <class... Args>
+  explicit ErrorOf(fmt::format_string<Args...> format, Args&&... args)
+      : Error(Kind, fmt::format(format, std::forward<Args>(args)...)) {}
+};
+
+using Failure = ErrorOf<Status::failed>;
+using BadInput = ErrorOf<Status::bad_input>;
+using Unavailable = ErrorOf<Status::unavailable>;
+
+// The exception being handled, as an Error. Call it inside a catch block.
+Error current_error();
+
+// The system's words for an errno value.
+std::string system_message(int code);
+
+}  // namespace bytepath

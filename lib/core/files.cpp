@@ -1,0 +1,144 @@
+#include "core/files.h"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <cerrno>
+#include <cstdio>
+#include <filesystem>
+#include <limits>
+#include <memory>
+
+#include "core/error.h"
+#include "core/interrupt.h"
+#include "core/size.h"
+#include "core/text.h"
+
+namespace bytepath {
+namespace {
+
+namespace fs = std::filesystem;
+
+struct Closer {
+  void operator()(std::FILE* file) const { std::fclose(file); }
+};
+using File = std::unique_ptr<std::FILE, Closer>;
+
+// Stops soon after the limit. Where it returns nothing, errno says why.
+std::optional<std::string> read_up_to(const std::string& path, std::size_t most_bytes) {
+  const File file(std::fopen(path.c_str(), "rbe"));
+  if (!file) return std::nullopt;
+  std::string contents;
+  std::array<char, 16 * KiB> block;
+  while (contents.size() <= most_bytes && std::feof(file.get()) == 0) {
+    contents.append(block.data(), std::fread(block.data(), 1, block.size(), file.get()));
+    if (std::ferror(file.get()) != 0) return std::nullopt;
+  }
+  return contents;
+}
+
+bool write_all(std::FILE* file, std::string_view contents) {
+  return std::fwrite(contents.data(), 1, contents.size(), file) == contents.size() &&
+         std::fflush(file) == 0;
+}
+
+// /dev/stdout may lead to a regular file, which the shell holds open and must not be swapped.
+bool is_stream(const std::string& path) {
+  std::error_code ignored;
+  return fs::is_other(path, ignored) || path.starts_with("/dev/std") ||
+         path.starts_with("/dev/fd/");
+}
+
+std::string final_target(const std::string& path) {
+  std::error_code error;
+  const auto target = fs::weakly_canonical(path, error);
+  return error ? path : target.string();
+}
+
+// In the target's folder, since only a rename within one file system is atomic.
+std::string draft_path(const std::string& target) {
+  std::array<char, 256> host{};
+  gethostname(host.data(), host.size() - 1);
+  return fs::path(target).replace_filename(fmt::format(".bytepath-{}-{}", host.data(), getpid()));
+}
+
+}  // namespace
+
+std::optional<std::string> read_file(const std::string& path) {
+  return read_up_to(path, std::numeric_limits<std::size_t>::max());
+}
+
+std::string read_attribute(const std::string& path) {
+  return std::string(trim(read_file(path).value_or("")));
+}
+
+std::vector<std::string> list_folder(const std::string& path) {
+  std::vector<std::string> names;
+  std::error_code ignored;
+  for (const auto& entry : fs::directory_iterator(path, ignored)) {
+    names.push_back(entry.path().filename());
+  }
+  std::ranges::sort(names);
+  return names;
+}
+
+std::string read_input(const std::string& path, std::size_t most_bytes) {
+  auto contents = read_up_to(path, most_bytes);
+  if (!contents) {
+    throw BadInput("cannot read '{}': {}; check the path", path, system_message(errno));
+  }
+  if (contents->size() > most_bytes) {
+    throw BadInput("'{}' is larger than the limit of {}; check the path, or split the file", path,
+                   format_size(most_bytes));
+  }
+  return std::move(*contents);
+}
+
+void check_writable(const std::string& path) {
+  const auto refuse = [&](int code) {
+    throw BadInput("cannot write '{}': {}; name a file in a folder that exists and is writable",
+                   path, system_message(code));
+  };
+  std::error_code ignored;
+  if (fs::is_directory(path, ignored) || path.ends_with('/')) refuse(EISDIR);
+  if (access(path.c_str(), W_OK) != 0 && errno != ENOENT) refuse(errno);
+  if (is_stream(path)) return;
+
+  // Only a real write shows a full disk or a file system that takes no new files.
+  const DeferInterrupts defer;
+  const auto draft = draft_path(final_target(path));
+  const File file(std::fopen(draft.c_str(), "wbxe"));
+  if (!file) refuse(errno);
+  const int code = write_all(file.get(), "\n") ? 0 : errno;
+  unlink(draft.c_str());
+  if (code != 0) refuse(code);
+}
+
+void replace_file(const std::string& path, std::string_view contents) {
+  const auto fail = [&](int code) {
+    throw Failure("cannot write '{}': {}; free some space or name another file", path,
+                  system_message(code));
+  };
+  if (is_stream(path)) {
+    const File file(std::fopen(path.c_str(), "abe"));
+    if (!file || !write_all(file.get(), contents)) fail(errno);
+    return;
+  }
+  const DeferInterrupts defer;
+  const auto target = final_target(path);
+  const auto draft = draft_path(target);
+  const File file(std::fopen(draft.c_str(), "wbxe"));
+  if (!file) fail(errno);
+  if (struct stat old{}; stat(target.c_str(), &old) == 0) fchmod(fileno(file.get()), old.st_mode);
+  if (!write_all(file.get(), contents) || fsync(fileno(file.get())) != 0 ||
+      std::rename(draft.c_str(), target.c_str()) != 0) {
+    const int code = errno;
+    unlink(draft.c_str());
+    fail(code);
+  }
+}
+
+}  // namespace bytepath

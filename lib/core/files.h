@@ -1,0 +1,30 @@
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace bytepath {
+
+// For files of the kernel, which may be absent or closed to us: all of the bytes, or nothing.
+std::optional<std::string> read_file(const std::string& path);
+
+// The same without surrounding blanks; empty if unreadable.
+std::string read_attribute(const std::string& path);
+
+// The sorted names in a folder; none if unreadable.
+std::vector<std::string> list_folder(const std::string& path);
+
+// For a user's file or pipe. Throws BadInput if it is unreadable or longer than the limit.
+std::string read_input(const std::string& path, std::size_t most_bytes);
+
+// Throws BadInput if replace_file would be refused. Changes nothing.
+void check_writable(const std::string& path);
+
+// Readers see the old file or the new one, never a part. A link's target is replaced, and a
+// device or pipe is written in place. Throws Failure.
+void replace_file(const std::string& path, std::string_view contents);
+
+}  // namespace bytepath

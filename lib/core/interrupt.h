@@ -1,0 +1,18 @@
+#pragma once
+
+namespace bytepath {
+
+// For programs, never the library: SIGINT, SIGTERM and SIGHUP end the process at once with status
+// 128 + the signal, and a closed pipe or a file-size limit becomes a write error.
+void exit_on_interrupt();
+
+// Holds that exit back while a file is being replaced.
+class DeferInterrupts {
+ public:
+  DeferInterrupts();
+  DeferInterrupts(const DeferInterrupts&) = delete;
+  DeferInterrupts& operator=(const DeferInterrupts&) = delete;
+  ~DeferInterrupts();
+};
+
+}  // namespace bytepath

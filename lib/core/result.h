@@ -1,0 +1,27 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "core/statistics.h"
+#include "core/workload.h"
+
+namespace bytepath {
+
+// One verified repetition of one benchmark.
+struct Result {
+  std::string name;
+  int repetition = 0;
+  Description description;
+  std::uint64_t batch = 1;      // passes timed together in each sample
+  std::vector<double> samples;  // seconds a pass, in the order taken
+  double first_seconds = 0;     // the single pass on new buffers
+
+  double rate_of(double pass_seconds) const {
+    return static_cast<double>(description.pass_bytes) / pass_seconds;
+  }
+  double bytes_per_second() const { return rate_of(mean(samples)); }
+};
+
+}  // namespace bytepath

@@ -1,0 +1,33 @@
+find_package(GTest REQUIRED)
+find_package(rapidcheck REQUIRED)
+bytepath_find_python(BYTEPATH_TEST_PYTHON pytest scipy)
+if(NOT BYTEPATH_TEST_PYTHON)
+  message(FATAL_ERROR "The tests need a python3 with pytest and SciPy; tools/setup test installs one.")
+endif()
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
+add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-O0>)
+include_directories(${CMAKE_CURRENT_SOURCE_DIR})
+add_custom_target(unit_tests)
+
+# bytepath_unit_test(NAME SOURCES ... LIBRARIES ...) makes one GoogleTest program, NAME_test.
+# Its files compile as one, since the test headers take longer than the tests.
+function(bytepath_unit_test name)
+  cmake_parse_arguments(arg "" "" "SOURCES;LIBRARIES" ${ARGN})
+  add_executable(${name}_test ${arg_SOURCES})
+  set_target_properties(${name}_test PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+  target_link_libraries(${name}_test PRIVATE ${arg_LIBRARIES} GTest::gmock_main rapidcheck)
+  add_dependencies(unit_tests ${name}_test)
+  add_test(NAME unit.${name} COMMAND ${name}_test --gtest_brief=1)
+  set_tests_properties(unit.${name} PROPERTIES
+    LABELS unit TIMEOUT 600 ENVIRONMENT RC_PARAMS=seed=1)
+endfunction()
+
+# bytepath_program_test(NAME FILE...) runs pytest files that use the built programs as users do.
+function(bytepath_program_test name)
+  add_test(NAME program.${name} WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}
+    COMMAND ${BYTEPATH_TEST_PYTHON} -B -m pytest -q ${ARGN})
+  set_tests_properties(program.${name} PROPERTIES
+    LABELS program TIMEOUT 900 ENVIRONMENT BYTEPATH_BUILD=${PROJECT_BINARY_DIR})
+endfunction()
+
+add_subdirectory(core)
