@@ -1,2 +1,3 @@
 # A folder uses only those above it.
 add_subdirectory(core)
+add_subdirectory(ranks)

@@ -31,3 +31,4 @@ function(bytepath_program_test name)
 endfunction()
 
 add_subdirectory(core)
+add_subdirectory(ranks)

@@ -1,0 +1,7 @@
+bytepath_library(ranks
+  SOURCES launcher.cpp ranks.cpp socket.cpp tcp_ranks.cpp tcp_start.cpp watchdog.cpp wire.cpp
+  PUBLIC bytepath_core Threads::Threads)
+
+if(BYTEPATH_HAS_MPI)
+  bytepath_library(ranks_mpi SOURCES mpi/mpi_ranks.cpp PUBLIC bytepath_ranks PRIVATE MPI::MPI_CXX)
+endif()

@@ -1,0 +1,43 @@
+// A deadline for calls that have none and cannot be cancelled, such as MPI's. It costs the watched
+// thread one store for each sign of life, so it can stay on inside a timed loop.
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+#include <functional>
+#include <thread>
+
+namespace bytepath {
+
+class Watchdog {
+ public:
+  // `bark` runs on another thread, with what was being waited for.
+  Watchdog(double patience_seconds, std::function<void(const char*)> bark);
+
+  // Watches while it lives. Not nested.
+  class Watch {
+   public:
+    Watch(Watchdog& dog, const char* awaited) : dog_(dog) {
+      progress();
+      dog_.awaited_ = awaited;
+    }
+    Watch(const Watch&) = delete;
+    Watch& operator=(const Watch&) = delete;
+    ~Watch() { dog_.awaited_ = nullptr; }
+
+    // Starts the deadline again.
+    void progress() const {
+      dog_.steps_.store(dog_.steps_.load(std::memory_order_relaxed) + 1, std::memory_order_relaxed);
+    }
+
+   private:
+    Watchdog& dog_;
+  };
+
+ private:
+  std::atomic<const char*> awaited_{nullptr};
+  std::atomic<std::uint64_t> steps_{0};
+  std::jthread thread_;
+};
+
+}  // namespace bytepath
