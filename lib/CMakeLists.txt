@@ -1,3 +1,4 @@
 # A folder uses only those above it.
 add_subdirectory(core)
 add_subdirectory(ranks)
+add_subdirectory(rdma)

@@ -32,3 +32,4 @@ endfunction()
 
 add_subdirectory(core)
 add_subdirectory(ranks)
+add_subdirectory(rdma)

@@ -1,0 +1,7 @@
+if(NOT BYTEPATH_HAS_RDMA)
+  return()
+endif()
+bytepath_library(rdma
+  SOURCES adapter.cpp endpoint.cpp find_nics.cpp flows.cpp nic.cpp port_ceiling.cpp poster.cpp
+  PUBLIC bytepath_ranks PRIVATE PkgConfig::verbs)
+bytepath_hot_sources(poster.cpp)

@@ -1,0 +1,69 @@
+// An open RDMA device, and memory registered with it.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <string_view>
+
+struct ibv_context;
+struct ibv_mr;
+struct ibv_pd;
+
+namespace bytepath::rdma {
+
+template <class Object>
+using Owned = std::unique_ptr<Object, int (*)(Object*)>;
+
+class Adapter {
+ public:
+  // All users of a device share one context. Throws Unavailable.
+  static std::shared_ptr<Adapter> open(const std::string& device);
+  explicit Adapter(const std::string& device);
+
+  const std::string& name() const { return name_; }
+  ibv_context* context() const { return context_.get(); }
+  ibv_pd* domain() const { return domain_.get(); }
+
+  // Throws for a call that locks memory and failed with that errno value. `locked_bytes` is all
+  // that the caller means to lock.
+  [[noreturn]] void refuse(std::string_view action, int code, std::size_t locked_bytes) const;
+
+ private:
+  std::string name_;
+  Owned<ibv_context> context_;
+  Owned<ibv_pd> domain_;
+};
+
+// Memory that someone else owns.
+struct Memory {
+  std::byte* data = nullptr;
+  std::size_t bytes = 0;
+  bool on_gpu = false;
+  int dma_buf = -1;  // a descriptor for GPU memory, if its driver exports one
+  std::uint64_t dma_buf_offset = 0;
+  std::string why_no_dma_buf;
+};
+
+class Region {
+ public:
+  // `locked_bytes` is for the message if the locked-memory limit is in the way.
+  Region(std::shared_ptr<Adapter> adapter, const Memory& memory, bool remote_access,
+         std::size_t locked_bytes);
+
+  std::uint64_t address() const { return address_; }
+  std::uint32_t local_key() const;
+  std::uint32_t remote_key() const;
+  const char* method() const { return method_; }  // "host", "dma-buf" or "peer-memory"
+  double seconds() const { return seconds_; }     // that the registration took
+
+ private:
+  std::shared_ptr<Adapter> adapter_;
+  Owned<ibv_mr> region_;
+  std::uint64_t address_;
+  const char* method_ = "host";
+  double seconds_ = 0;
+};
+
+}  // namespace bytepath::rdma

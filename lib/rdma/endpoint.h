@@ -1,0 +1,77 @@
+// One side of a set of reliable connections: its queue pairs and their completion queue.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "rdma/adapter.h"
+#include "rdma/nic.h"
+
+struct ibv_cq;
+struct ibv_qp;
+
+namespace bytepath::rdma {
+
+inline constexpr int most_queue_pairs = 1024;
+
+struct QueueOptions {
+  int queue_pairs = 1;
+  int depth = 128;  // requests in flight on each
+  int traffic_class = 0;
+  int service_level = 0;
+};
+
+// What the other side has to know of one queue pair.
+struct QueueAddress {
+  std::uint32_t number = 0;
+  std::uint32_t first_packet = 0;
+  std::uint16_t lid = 0;
+  Gid gid;
+  bool ethernet = false;
+  int mtu_bytes = 0;
+  int reads_served = 0;
+  std::size_t largest_request = 0;
+};
+
+// What both sides can do.
+struct PathLimits {
+  int mtu_bytes = 0;
+  int reads_in_flight = 0;
+  std::size_t largest_request = 0;
+};
+
+// Throws BadInput if the two cannot talk.
+PathLimits agree_on_path(const QueueAddress& own, int reads_issued, const QueueAddress& far);
+
+class Endpoint {
+ public:
+  Endpoint(const Nic& nic, std::optional<int> gid_index, const QueueOptions& options);
+
+  const std::vector<QueueAddress>& addresses() const { return addresses_; }
+  // Nobody may post until both sides have returned from this.
+  void connect(const std::vector<QueueAddress>& far);
+
+  const Nic& nic() const { return nic_; }
+  const QueueOptions& options() const { return options_; }
+  const PathLimits& path() const { return path_; }
+  const std::shared_ptr<Adapter>& adapter() const { return adapter_; }
+  ibv_cq* completions() const { return completions_.get(); }
+  ibv_qp* queue_pair(std::size_t index) const { return queue_pairs_[index].get(); }
+
+ private:
+  void connect_one(ibv_qp* queue_pair, const QueueAddress& own, const QueueAddress& far) const;
+
+  Nic nic_;
+  QueueOptions options_;
+  bool gid_was_asked_for_;
+  PathLimits path_;
+  std::shared_ptr<Adapter> adapter_;
+  Owned<ibv_cq> completions_;
+  std::vector<Owned<ibv_qp>> queue_pairs_;
+  std::vector<QueueAddress> addresses_;
+};
+
+}  // namespace bytepath::rdma

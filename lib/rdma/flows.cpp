@@ -1,0 +1,179 @@
+#include "rdma/flows.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "core/clock.h"
+
+namespace bytepath::rdma {
+namespace {
+
+using Word = std::array<char, 72>;  // text that travels inside a plain struct
+
+Word to_word(const std::string& text) {
+  Word word{};
+  text.copy(word.data(), word.size() - 1);
+  return word;
+}
+
+struct PortNote {
+  Word name;
+  std::uint64_t card;
+  double bytes_per_second;
+  bool rate_is_physical;
+  int reads_issued;
+};
+
+struct RegionNote {
+  Span remote;
+  double seconds;
+  Word method;
+};
+
+Side opposite(Side side) { return side == source ? destination : source; }
+
+// Each rank lists values for its own ends, in order; this deals all the lists back out by end.
+template <class Value>
+class ByEnd {
+ public:
+  ByEnd(Ranks& ranks, const std::vector<Value>& mine)
+      : lists_(ranks.all_gather_lists(mine)), taken_(ranks.size()) {}
+  const Value& next(const End& end) { return lists_.at(end.rank).at(taken_[end.rank]++); }
+
+ private:
+  std::vector<std::vector<Value>> lists_;
+  std::vector<std::size_t> taken_;
+};
+
+}  // namespace
+
+struct Flows::State {
+  // Queue pairs go before the regions that their requests name.
+  std::array<std::optional<Region>, 2> regions;
+  std::array<std::unique_ptr<Endpoint>, 2> endpoints;
+  std::optional<Poster> poster;
+  PathLimits path;
+  std::array<int, 2> gid_indices{};
+  std::array<Word, 2> methods{};
+};
+
+Flows::Flows(Ranks& ranks, std::vector<Flow> flows)
+    : ranks_(ranks), flows_(std::move(flows)), states_(flows_.size()), ports_(flows_.size()) {
+  std::vector<QueueAddress> own_addresses;
+  std::vector<PortNote> own_ports;
+  for (std::size_t i = 0; i < flows_.size(); ++i) {
+    for (const Side side : both_sides) {
+      if (!is_here(i, side)) continue;
+      const auto& [rank, nic, gid_index] = flows_[i].ends[side];
+      states_[i].endpoints[side] = std::make_unique<Endpoint>(nic, gid_index, flows_[i].queues);
+      const auto& made = states_[i].endpoints[side]->addresses();
+      own_addresses.insert(own_addresses.end(), made.begin(), made.end());
+      own_ports.push_back({to_word(nic.name()), nic.card, nic.bytes_per_second,
+                           nic.rate_is_physical, nic.most_reads_issued});
+    }
+  }
+  ByEnd<QueueAddress> addresses(ranks, own_addresses);
+  ByEnd<PortNote> notes(ranks, own_ports);
+  for (std::size_t i = 0; i < flows_.size(); ++i) {
+    const Flow& flow = flows_[i];
+    std::array<std::vector<QueueAddress>, 2> queues;
+    int reads_issued = 0;
+    for (const Side side : both_sides) {
+      const End& end = flow.ends[side];
+      for (int n = 0; n < flow.queues.queue_pairs; ++n) queues[side].push_back(addresses.next(end));
+      const PortNote& note = notes.next(end);
+      const std::string& host = ranks.hosts()[end.rank];
+      ports_[i][side] = {host + "/" + note.name.data(), fmt::format("{}/{}", host, note.card),
+                         note.bytes_per_second, note.rate_is_physical};
+      states_[i].gid_indices[side] = queues[side].front().gid.index;
+      if (side == flow.poster()) reads_issued = note.reads_issued;
+    }
+    states_[i].path = agree_on_path(queues[flow.poster()].front(), reads_issued,
+                                    queues[opposite(flow.poster())].front());
+    for (const Side side : both_sides) {
+      if (is_here(i, side)) states_[i].endpoints[side]->connect(queues[opposite(side)]);
+    }
+  }
+  ranks.barrier();
+}
+
+Flows::~Flows() = default;
+
+bool Flows::is_here(std::size_t flow, Side side) const {
+  return flows_[flow].ends[side].rank == ranks_.rank();
+}
+
+std::vector<double> Flows::attach(const std::function<Memory(std::size_t, Side)>& memory_of) {
+  std::size_t locked = 0;
+  for (std::size_t i = 0; i < flows_.size(); ++i) {
+    for (const Side side : both_sides) locked += is_here(i, side) ? flows_[i].bytes : 0;
+  }
+  std::vector<RegionNote> own;
+  for (std::size_t i = 0; i < flows_.size(); ++i) {
+    for (const Side side : both_sides) {
+      if (!is_here(i, side)) continue;
+      const bool is_target = side != flows_[i].poster();
+      const Region& region = states_[i].regions[side].emplace(
+          states_[i].endpoints[side]->adapter(), memory_of(i, side), is_target, locked);
+      own.push_back({is_target ? Span{region.address(), region.remote_key()} : Span{},
+                     region.seconds(), to_word(region.method())});
+    }
+  }
+  ByEnd<RegionNote> notes(ranks_, own);
+  std::vector<double> seconds;
+  for (std::size_t i = 0; i < flows_.size(); ++i) {
+    const Flow& flow = flows_[i];
+    State& state = states_[i];
+    const std::array ends{notes.next(flow.ends[source]), notes.next(flow.ends[destination])};
+    seconds.push_back(ends[source].seconds + ends[destination].seconds);
+    state.methods = {ends[source].method, ends[destination].method};
+    const Side near = flow.poster();
+    if (!is_here(i, near)) continue;
+    state.poster.emplace(*state.endpoints[near], flow.verb,
+                         Span{state.regions[near]->address(), state.regions[near]->local_key()},
+                         ends[opposite(near)].remote, flow.bytes, ranks_.patience_seconds() / 2);
+  }
+  return seconds;
+}
+
+void Flows::detach() {
+  for (State& state : states_) {
+    state.poster.reset();
+    for (auto& region : state.regions) region.reset();
+  }
+}
+
+std::vector<double> Flows::run(std::uint64_t passes) {
+  std::vector<double> seconds(flows_.size());
+  std::vector<std::size_t> running;
+  for (std::size_t i = 0; i < states_.size(); ++i) {
+    if (!states_[i].poster) continue;
+    states_[i].poster->start(passes);
+    running.push_back(i);
+  }
+  const double start = steady_seconds();
+  while (!running.empty()) {
+    std::erase_if(running, [&](std::size_t i) {
+      if (!states_[i].poster->advance()) return false;
+      seconds[i] = steady_seconds() - start;
+      return true;
+    });
+  }
+  return seconds;
+}
+
+Facts Flows::facts(std::size_t flow) const {
+  const State& state = states_[flow];
+  Facts facts{{"mtu_bytes", static_cast<double>(state.path.mtu_bytes)},
+              {"largest_request_bytes", static_cast<double>(state.path.largest_request)},
+              {"reads_in_flight", static_cast<double>(state.path.reads_in_flight)}};
+  for (const Side side : both_sides) {
+    const std::string prefix = side == source ? "source_" : "destination_";
+    facts[prefix + "port"] = ports_[flow][side].port;
+    facts[prefix + "gid_index"] = static_cast<double>(state.gid_indices[side]);
+    facts[prefix + "registration"] = std::string(state.methods[side].data());
+  }
+  return facts;
+}
+
+}  // namespace bytepath::rdma

@@ -1,0 +1,70 @@
+// Streams of RDMA writes or reads between NICs, which may be one and the same, two of one process,
+// or those of two ranks. All ranks give the same list, and each keeps the ends that are its own.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/workload.h"
+#include "ranks/ranks.h"
+#include "rdma/port_ceiling.h"
+#include "rdma/poster.h"
+
+namespace bytepath::rdma {
+
+enum Side { source = 0, destination = 1 };
+inline constexpr std::array both_sides{source, destination};
+
+struct End {
+  int rank = 0;
+  Nic nic;  // read on that rank alone
+  std::optional<int> gid_index;
+};
+
+struct Flow {
+  Verb verb = Verb::write;  // the source posts writes; the destination posts reads
+  std::array<End, 2> ends;
+  std::size_t bytes = 0;  // of one pass
+  QueueOptions queues;
+
+  Side poster() const { return verb == Verb::write ? source : destination; }
+};
+
+class Flows {
+ public:
+  // Collective: makes and connects the queue pairs.
+  Flows(Ranks& ranks, std::vector<Flow> flows);
+  ~Flows();
+
+  const std::vector<Flow>& flows() const { return flows_; }
+  bool is_here(std::size_t flow, Side side) const;
+
+  // Collective: registers the memory of this rank's ends and hands their keys to the posters.
+  // Returns each flow's seconds of registration, both ends added. The memory stays until detach.
+  std::vector<double> attach(const std::function<Memory(std::size_t flow, Side)>& memory_of);
+  void detach();
+
+  // Drives the flows that this rank posts, all at once. Returns the seconds to each one's last
+  // completion; 0 for those of other ranks.
+  std::vector<double> run(std::uint64_t passes);
+
+  const std::vector<std::array<PortUse, 2>>& ports() const { return ports_; }
+  // The path that was chosen for a flow, the same on every rank. After attach.
+  Facts facts(std::size_t flow) const;
+
+ private:
+  struct State;
+
+  Ranks& ranks_;
+  std::vector<Flow> flows_;
+  std::vector<State> states_;
+  std::vector<std::array<PortUse, 2>> ports_;
+};
+
+}  // namespace bytepath::rdma

@@ -1,0 +1,76 @@
+#include "rdma/nic.h"
+
+#include <algorithm>
+#include <tuple>
+
+#include "core/error.h"
+#include "core/numbers.h"
+#include "core/text.h"
+
+namespace bytepath::rdma {
+
+bool Gid::is_ipv4() const {
+  constexpr std::array<std::uint8_t, 12> mapped{0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0xff, 0xff};
+  return std::equal(mapped.begin(), mapped.end(), bytes.begin());
+}
+
+bool Gid::is_link_local() const {
+  return is_ipv4() ? bytes[12] == 169 && bytes[13] == 254 : bytes[0] == 0xfe && bytes[1] == 0x80;
+}
+
+std::string Nic::name() const { return fmt::format("{}:{}", device, port); }
+
+const Nic& choose_nic(const std::vector<Nic>& nics, const std::string& device,
+                      std::optional<int> port) {
+  if (nics.empty()) {
+    throw Unavailable(
+        "no RDMA device was found; load the adapter's driver and ib_uverbs, install "
+        "ibverbs-providers, and in a container pass /dev/infiniband");
+  }
+  std::vector<std::string> all;
+  std::vector<std::string> problems;
+  for (const Nic& nic : nics) {
+    all.push_back(fmt::format("{} port {}", nic.device, nic.port));
+    if ((!device.empty() && nic.device != device) || port.value_or(nic.port) != nic.port) continue;
+    if (nic.problem.empty()) return nic;
+    problems.push_back(all.back() + " " + nic.problem);
+  }
+  if (!problems.empty()) throw Unavailable("no RDMA port is ready: {}", join(problems, "; "));
+  throw BadInput("no RDMA port matches{}{}; this host has {}",
+                 device.empty() ? "" : " --nic " + device,
+                 port ? fmt::format(" --port {}", *port) : "", join(all, ", "));
+}
+
+const Gid& choose_gid(const Nic& nic, std::optional<int> index) {
+  if (nic.gids.empty()) {
+    throw Unavailable("{} has no GID; give its network interface an IP address", nic.name());
+  }
+  if (index) {
+    std::vector<int> present;
+    for (const Gid& gid : nic.gids) {
+      if (gid.index == *index) return gid;
+      present.push_back(gid.index);
+    }
+    throw BadInput("{} has no GID {}; give --gid-index one of {}, or leave it out", nic.name(),
+                   *index, format_id_list(present));
+  }
+  if (!nic.ethernet) return nic.gids.front();
+  const auto merit = [](const Gid& gid) {
+    return std::tuple(gid.roce_v2, !gid.is_link_local(), gid.is_ipv4());
+  };
+  return *std::max_element(nic.gids.begin(), nic.gids.end(),
+                           [&](const Gid& a, const Gid& b) { return merit(a) < merit(b); });
+}
+
+double parse_port_rate(std::string_view text, bool ethernet) {
+  const auto fields = words(text);
+  if (fields.size() < 3 || fields[1] != "Gb/sec") return 0;
+  const double named = to_number<double>(fields[0]).value_or(0) * 1e9 / 8;
+  if (ethernet) return named;
+  // Up to FDR, InfiniBand's names count the line code too. Old kernels give SDR no word.
+  const std::string_view speed = fields.size() > 3 ? fields[3] : "SDR)";
+  if (speed == "SDR)" || speed == "DDR)" || speed == "QDR)") return named * 8 / 10;
+  return speed == "FDR)" ? named * (14.0625 / 14) * 64 / 66 : named;
+}
+
+}  // namespace bytepath::rdma

@@ -1,0 +1,62 @@
+// RDMA ports as plain data, and the choices made among them.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace bytepath::rdma {
+
+struct Gid {
+  int index = 0;
+  bool roce_v2 = false;
+  std::array<std::uint8_t, 16> bytes{};
+
+  bool is_ipv4() const;
+  bool is_link_local() const;
+};
+
+// One port of one device.
+struct Nic {
+  std::string device;  // "mlx5_0"
+  int port = 1;
+  std::string problem;  // why it cannot be used, "is down"; empty if it can
+  bool ethernet = false;
+  std::uint16_t lid = 0;
+  std::vector<Gid> gids;
+  int mtu_bytes = 0;
+  double bytes_per_second = 0;  // one way; 0 if unknown
+  bool rate_is_physical = false;
+  std::uint64_t card = 0;   // the same for all ports and functions of one adapter
+  std::string pci_address;  // empty for a software device
+  std::optional<int> node;
+  std::string firmware;
+
+  std::size_t largest_request = 0;
+  int most_depth = 0;
+  int most_completions = 0;
+  int most_reads_issued = 0;
+  int most_reads_served = 0;
+
+  std::string name() const;  // "mlx5_0:1"
+};
+
+// Every port of this host, in the order of their PCI addresses. None where there is no RDMA.
+std::vector<Nic> find_nics();
+
+// The first usable port that fits; an empty device name fits all. Throws Unavailable if there is
+// no device or the port is down, and BadInput for a name or number that this host lacks.
+const Nic& choose_nic(const std::vector<Nic>& nics, const std::string& device,
+                      std::optional<int> port);
+
+// The one asked for; else the likeliest to be routed: RoCE v2, IPv4, not link-local.
+const Gid& choose_gid(const Nic& nic, std::optional<int> index);
+
+// The data rate in the kernel's "40 Gb/sec (4X QDR)", in bytes a second; 0 if it is no such text.
+double parse_port_rate(std::string_view text, bool ethernet);
+
+}  // namespace bytepath::rdma

@@ -1,0 +1,137 @@
+#include "rdma/poster.h"
+
+#include <infiniband/verbs.h>
+
+#include <algorithm>
+#include <array>
+#include <bit>
+
+#include "core/clock.h"
+#include "core/error.h"
+#include "core/size.h"
+
+namespace bytepath::rdma {
+namespace {
+
+constexpr std::size_t longest_chain = 16;  // requests behind one doorbell
+constexpr std::size_t bytes_between_signals = 256 * KiB;
+constexpr std::uint64_t polls_between_clocks = 1024;
+
+// A port that is down completes nothing. No live path is slower than this.
+constexpr double least_wait_seconds = 15;
+constexpr double least_bytes_per_second = 1e6;
+
+// A request's id holds its lane below its number.
+constexpr int lane_bits = std::bit_width(unsigned{most_queue_pairs});
+
+const char* remedy_for(ibv_wc_status status) {
+  switch (status) {
+    case IBV_WC_RETRY_EXC_ERR:
+      return "the other side has died or cannot be reached: check its output, the link, the MTU "
+             "and --gid-index";
+    case IBV_WC_REM_ACCESS_ERR:
+      return "the other side's memory is no longer registered: check its output";
+    case IBV_WC_LOC_PROT_ERR:
+    case IBV_WC_REM_OP_ERR:
+      return "a NIC could not reach the memory: check the IOMMU and PCIe ACS settings";
+    default:
+      return "see the kernel's log on both sides";
+  }
+}
+
+}  // namespace
+
+Poster::Poster(const Endpoint& endpoint, Verb verb, Span local, Span remote, std::size_t bytes,
+               double patience_seconds)
+    : endpoint_(endpoint), verb_(verb), local_(local), remote_(remote) {
+  const std::size_t queue_pairs = endpoint.options().queue_pairs;
+  const std::size_t share = round_up(bytes, queue_pairs) / queue_pairs;
+  for (std::size_t begin = 0; begin < bytes; begin += share) {
+    lanes_.push_back({begin, std::min(begin + share, bytes), begin});
+  }
+  const std::size_t request = std::min(share, endpoint.path().largest_request);
+  const std::size_t interval =
+      std::min<std::size_t>(endpoint.options().depth / 4, bytes_between_signals / request);
+  signal_mask_ = std::bit_floor(std::max<std::size_t>(interval, 1)) - 1;
+  patience_seconds_ =
+      std::min(patience_seconds, least_wait_seconds + static_cast<double>(request * queue_pairs) /
+                                                          least_bytes_per_second);
+}
+
+void Poster::start(std::uint64_t passes) {
+  const std::size_t largest = endpoint_.path().largest_request;
+  for (Lane& lane : lanes_) {
+    lane.requests = passes * (round_up(lane.end - lane.begin, largest) / largest);
+    lane.posted = lane.completed = 0;
+  }
+  busy_lanes_ = passes == 0 ? 0 : lanes_.size();
+  empty_polls_ = 0;
+}
+
+bool Poster::advance() {
+  for (std::size_t index = 0; index < lanes_.size(); ++index) post(index);
+  poll();
+  return busy_lanes_ == 0;
+}
+
+void Poster::post(std::size_t index) {
+  Lane& lane = lanes_[index];
+  const std::uint64_t room = endpoint_.options().depth - (lane.posted - lane.completed);
+  const std::size_t count = std::min({room, lane.requests - lane.posted, longest_chain});
+  if (count == 0) return;
+
+  std::array<ibv_sge, longest_chain> pieces;
+  std::array<ibv_send_wr, longest_chain> chain;
+  for (std::size_t i = 0; i < count; ++i) {
+    const std::size_t bytes = std::min(lane.end - lane.next, endpoint_.path().largest_request);
+    const std::uint64_t number = ++lane.posted;
+    const bool signalled = (number & signal_mask_) == 0 || number == lane.requests;
+    pieces[i] = {local_.address + lane.next, static_cast<std::uint32_t>(bytes), local_.key};
+    chain[i] = {.wr_id = number << lane_bits | index,
+                .next = i + 1 < count ? &chain[i + 1] : nullptr,
+                .sg_list = &pieces[i],
+                .num_sge = 1,
+                .opcode = verb_ == Verb::write ? IBV_WR_RDMA_WRITE : IBV_WR_RDMA_READ,
+                .send_flags = signalled ? unsigned{IBV_SEND_SIGNALED} : 0U,
+                .wr = {.rdma = {remote_.address + lane.next, remote_.key}}};
+    lane.next = lane.next + bytes == lane.end ? lane.begin : lane.next + bytes;
+  }
+  ibv_send_wr* refused = nullptr;
+  if (const int code = ibv_post_send(endpoint_.queue_pair(index), chain.data(), &refused)) {
+    poll();  // a failed request is the usual cause, and says more
+    throw Failure("{} refused a request: {}; see the kernel's log", endpoint_.nic().name(),
+                  system_message(code));
+  }
+}
+
+void Poster::poll() {
+  std::array<ibv_wc, longest_chain> completions;
+  const int count = ibv_poll_cq(endpoint_.completions(), completions.size(), completions.data());
+  if (count < 0) throw Failure("{} cannot be polled; see the kernel's log", endpoint_.nic().name());
+  if (count == 0) return check_deadline();
+  empty_polls_ = 0;
+  for (int i = 0; i < count; ++i) {
+    const ibv_wc& completion = completions[i];
+    if (completion.status != IBV_WC_SUCCESS) {
+      throw Failure("an RDMA {} from {} ended with '{}' (vendor code {:#x}); {}",
+                    verb_ == Verb::write ? "write" : "read", endpoint_.nic().name(),
+                    ibv_wc_status_str(completion.status), completion.vendor_err,
+                    remedy_for(completion.status));
+    }
+    Lane& lane = lanes_[completion.wr_id & ((1U << lane_bits) - 1)];
+    lane.completed = completion.wr_id >> lane_bits;
+    if (lane.completed == lane.requests) --busy_lanes_;
+  }
+}
+
+void Poster::check_deadline() {
+  if (++empty_polls_ % polls_between_clocks != 0) return;
+  const double now = steady_seconds();
+  if (empty_polls_ == polls_between_clocks) idle_since_ = now;
+  if (now - idle_since_ > patience_seconds_) {
+    throw Failure("{} completed no request in {:.0f} s; {}", endpoint_.nic().name(),
+                  patience_seconds_, remedy_for(IBV_WC_RETRY_EXC_ERR));
+  }
+}
+
+}  // namespace bytepath::rdma

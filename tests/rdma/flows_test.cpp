@@ -1,0 +1,110 @@
+// These need two connected RDMA ports, such as the guest's.
+#include "rdma/flows.h"
+
+#include <random>
+
+#include "support/expect_error.h"
+#include "support/thread_ranks.h"
+
+namespace bytepath::rdma {
+namespace {
+
+class Verbs : public testing::Test {
+ protected:
+  void SetUp() override {
+    if (nics.size() < 2) GTEST_SKIP() << "needs two RDMA ports";
+    std::mt19937 random(1);
+    for (std::byte& byte : sent) byte = static_cast<std::byte>(random());
+  }
+
+  Flow flow(Verb verb, int far_nic, int far_rank = 0) const {
+    return {verb, {End{0, nics[0]}, End{far_rank, nics[far_nic]}}, sent.size()};
+  }
+
+  void attach(Flows& flows) {
+    flows.attach([&](std::size_t, Side side) {
+      return Memory{(side == source ? sent : received).data(), sent.size()};
+    });
+  }
+
+  void expect_delivery(const Flow& one, std::uint64_t passes) {
+    std::fill(received.begin(), received.end(), std::byte{});
+    Flows flows(alone, {one});
+    attach(flows);
+    EXPECT_GT(flows.run(passes).at(0), 0);
+    EXPECT_TRUE(sent == received);
+  }
+
+  const std::vector<Nic> nics = find_nics();
+  OneRank alone;
+  std::vector<std::byte> sent = std::vector<std::byte>(20'011);
+  std::vector<std::byte> received = sent;
+};
+
+TEST_F(Verbs, DeliverBetweenTwoNicsAndThroughOne) {
+  for (const Verb verb : {Verb::write, Verb::read}) {
+    for (const int far_nic : {0, 1}) expect_delivery(flow(verb, far_nic), 3);
+  }
+}
+
+TEST_F(Verbs, SplitOverQueuePairsAndAtTheLargestRequestAtAnyDepth) {
+  for (const int depth : {1, 3, 16}) {
+    Flow split = flow(depth == 3 ? Verb::read : Verb::write, 1);
+    split.queues = {.queue_pairs = 3, .depth = depth};
+    split.ends[destination].nic.largest_request = 1000;
+    expect_delivery(split, 1);
+    expect_delivery(split, 5);
+  }
+}
+
+TEST_F(Verbs, DeliverFewerBytesThanQueuePairs) {
+  sent.resize(2);
+  received.resize(2);
+  Flow tiny = flow(Verb::write, 1);
+  tiny.queues.queue_pairs = 4;
+  expect_delivery(tiny, 200);
+}
+
+TEST_F(Verbs, DeliverBetweenRanks) {
+  const auto ends = ThreadRanks{2}.run([&](Ranks& ranks) {
+    Flows flows(ranks, {flow(Verb::read, 1, 1)});
+    attach(flows);
+    EXPECT_EQ(flows.run(2).at(0) > 0, ranks.rank() == 1);
+    ranks.barrier();
+    EXPECT_EQ(std::get<std::string>(flows.facts(0).at("destination_port")),
+              "node1/" + nics[1].name());
+  });
+  EXPECT_THAT(ends, testing::Each("ok"));
+  EXPECT_TRUE(sent == received);
+}
+
+TEST_F(Verbs, ReportABadCompletion) {
+  Endpoint near(nics[0], {}, {});
+  Endpoint far(nics[1], {}, {});
+  near.connect(far.addresses());
+  far.connect(near.addresses());
+  const Region from(near.adapter(), {sent.data(), sent.size()}, false, 0);
+  const Region closed(far.adapter(), {received.data(), received.size()}, false, 0);
+  Poster poster(near, Verb::write, {from.address(), from.local_key()},
+                {closed.address(), closed.remote_key()}, 100, 60);
+  poster.start(1);
+  EXPECT_TRUE(throws(Status::failed, "remote access error", [&] {
+    while (!poster.advance()) continue;
+  }));
+}
+
+TEST_F(Verbs, RefuseADepthBeyondTheDevice) {
+  EXPECT_TRUE(throws(Status::bad_input, "allows a depth of",
+                     [&] { Endpoint(nics[0], {}, {.depth = nics[0].most_depth + 1}); }));
+}
+
+TEST_F(Verbs, NameBothWaysToGpuMemoryWhenNeitherWorks) {
+  const Memory unmapped{reinterpret_cast<std::byte*>(4096), 4096, true, -1, 0, "the driver is old"};
+  for (const char* text : {"dma-buf: the driver is old", "nvidia_peermem"}) {
+    EXPECT_TRUE(throws(Status::unavailable, text,
+                       [&] { Region(Adapter::open(nics[0].device), unmapped, true, 0); }));
+  }
+}
+
+}  // namespace
+}  // namespace bytepath::rdma
