@@ -2,3 +2,4 @@
 add_subdirectory(core)
 add_subdirectory(ranks)
 add_subdirectory(rdma)
+add_subdirectory(counters)
