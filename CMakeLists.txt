@@ -9,6 +9,7 @@ set(BYTEPATH_SANITIZE "" CACHE STRING "Sanitizers, as for -fsanitize=")
 include(cmake/Compiler.cmake)
 include(cmake/Dependencies.cmake)
 include(cmake/Targets.cmake)
+include(cmake/Gpu.cmake)
 include(cmake/Network.cmake)
 
 add_subdirectory(lib)

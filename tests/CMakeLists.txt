@@ -31,6 +31,7 @@ function(bytepath_program_test name)
 endfunction()
 
 add_subdirectory(core)
+add_subdirectory(gpu)
 add_subdirectory(ranks)
 add_subdirectory(rdma)
 add_subdirectory(counters)

@@ -1,0 +1,21 @@
+# All that stands above the seam. A program also links one definition of gpu::runtime().
+bytepath_library(gpu
+  SOURCES amd.cpp buffer.cpp gate.cpp gated_batch.cpp nvml.cpp runtime.cpp stream.cpp
+  PUBLIC bytepath_core
+  PRIVATE ${CMAKE_DL_LIBS})
+
+# That definition. It is an object, so its place among the libraries does not matter.
+add_library(bytepath_gpu_runtime INTERFACE)
+if(BYTEPATH_GPU_BACK_END STREQUAL "none")
+  add_library(bytepath_gpu_seam OBJECT vendor/none.cpp)
+  target_link_libraries(bytepath_gpu_seam PUBLIC bytepath_gpu)
+else()
+  bytepath_library(gpu_vendor
+    SOURCES vendor/api.cpp vendor/${BYTEPATH_GPU_BACK_END}.cpp
+    PUBLIC bytepath_gpu bytepath_gpu_toolkit)
+  bytepath_device_source(bytepath_gpu_vendor vendor/entries.cu)
+  add_library(bytepath_gpu_seam OBJECT vendor/runtime.cpp)
+  target_link_libraries(bytepath_gpu_seam PUBLIC bytepath_gpu_vendor)
+endif()
+target_link_libraries(bytepath_gpu_runtime INTERFACE
+  $<TARGET_OBJECTS:bytepath_gpu_seam> $<LINK_ONLY:bytepath_gpu_seam> bytepath_gpu)

@@ -1,0 +1,59 @@
+// Memory that the GPU runtime allocates or pins.
+#pragma once
+
+#include <cstddef>
+#include <span>
+
+#include "gpu/runtime.h"
+
+namespace bytepath::gpu {
+
+class Buffer {
+ public:
+  // Throws Unavailable if the runtime has no such memory, and BadInput if there is no room.
+  Buffer(Runtime& runtime, Memory memory, int device, std::size_t bytes);
+  Buffer(const Buffer&) = delete;
+  Buffer& operator=(const Buffer&) = delete;
+  ~Buffer() { runtime_.release(memory_, device_, data_); }
+
+  std::byte* data() const { return data_; }  // for copies; the host cannot read device memory
+  std::size_t size() const { return size_; }
+  int device() const { return device_; }
+  Memory memory() const { return memory_; }
+
+  // For kernels that run on `device`.
+  std::byte* address_on(int device) const;
+
+  // These return when the bytes have arrived. They do not wait for work on other streams.
+  void write(std::size_t offset, std::span<const std::byte> bytes);
+  void read(std::size_t offset, std::span<std::byte> bytes) const;
+  void fill(std::byte value);
+
+ private:
+  void copy_now(void* to, const void* from, std::size_t bytes) const;
+
+  Runtime& runtime_;
+  Memory memory_;
+  int device_;
+  std::size_t size_;
+  std::byte* data_ = nullptr;
+};
+
+// Keeps the caller's own pages pinned.
+class Registration {
+ public:
+  Registration(Runtime& runtime, int device, std::span<std::byte> bytes)
+      : runtime_(runtime), device_(device), address_(bytes.data()) {
+    runtime.register_host(device, address_, bytes.size());
+  }
+  Registration(const Registration&) = delete;
+  Registration& operator=(const Registration&) = delete;
+  ~Registration() { runtime_.unregister_host(device_, address_); }
+
+ private:
+  Runtime& runtime_;
+  int device_;
+  void* address_;
+};
+
+}  // namespace bytepath::gpu

@@ -1,0 +1,18 @@
+add_subdirectory(double)
+
+add_library(fake_nvml MODULE fake_nvml.cpp)
+bytepath_unit_test(gpu
+  SOURCES contract.cpp double_test.cpp drivers_test.cpp gated_batch_test.cpp kernels_test.cpp
+  LIBRARIES bytepath_gpu_double_runtime)
+target_compile_definitions(gpu_test PRIVATE FAKE_NVML="$<TARGET_FILE:fake_nvml>")
+add_dependencies(gpu_test fake_nvml)
+set_property(TEST unit.gpu APPEND PROPERTY ENVIRONMENT "BYTEPATH_DOUBLE=gpus=2 vendor=amd dma_buf=1")
+
+# The same contract on this machine's GPUs. With none, ctest shows it as skipped.
+if(NOT BYTEPATH_GPU_BACK_END STREQUAL "none")
+  add_executable(bytepath-gpu-contract contract.cpp)
+  target_link_libraries(bytepath-gpu-contract PRIVATE bytepath_gpu_runtime GTest::gmock_main)
+  add_test(NAME device.gpu_contract COMMAND bytepath-gpu-contract)
+  set_tests_properties(device.gpu_contract PROPERTIES
+    LABELS device TIMEOUT 600 SKIP_REGULAR_EXPRESSION "PASSED  . 0 tests")
+endif()

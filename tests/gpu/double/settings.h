@@ -1,0 +1,63 @@
+// The machine that the double stands for, read from words such as "gpus=8 width@3=4 fault@0=flip".
+// A word is key=value for all GPUs, or key@N=value for GPU N. Later words win. Rates are GB/s.
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace bytepath::gpu {
+
+struct GpuSettings {
+  // Rates. The first three default to 25, 24 and 10, scaled to the link as trained.
+  double h2d = 0;
+  double d2h = 0;
+  double pageable = 0;
+  double memory = 1000;  // reads plus writes
+  double peer = 100;     // each way, for all of its peers together; 0 is no peer access
+  double latency = 0;    // microseconds added to each operation
+  double call = 0;       // microseconds of host time that queueing one takes
+  double slow_mode = 0;  // the share by which it is slower in every other period
+  double period = 2;     // milliseconds
+
+  // What it declares.
+  double memory_peak = 1200;
+  double capacity = 64 << 20;  // bytes, or a size such as 1GiB
+  double cache = 16 << 10;
+  double node = 0;                   // the NUMA node next to it
+  double memory_node = -1;           // the NUMA node that is its memory
+  std::string host_link = "pcie";    // or c2c
+  std::string peer_link = "nvlink";  // or pcie
+  std::string throttle;              // a reason
+
+  // Its PCIe link, in GT/s and lanes.
+  double speed = 16;  // as trained
+  double width = 16;
+  double max_speed = 16;  // of the GPU
+  double max_width = 16;
+  double slot_speed = 16;  // of the port above it
+  double slot_width = 16;
+  double idle_speed = 0;  // while it has no work; 0 is no change
+  double errors = 0;      // correctable errors that each operation adds
+
+  // skip: work does nothing. flip: it spoils one byte. zero_time: events are no time apart.
+  // allocation: device memory runs out. lost: every call fails. gate: it never sees the gate open.
+  // hang: work never ends. no_driver, no_device: as they say.
+  std::string fault;
+  double fault_after = 0;  // operations on its created streams, or allocations, that go well
+};
+
+struct Settings {
+  std::vector<GpuSettings> gpus;  // gpus=N, 1 by default
+  int gpus_per_link = 1;          // neighbours behind one switch, which share its uplink
+  std::string vendor = "nvidia";  // or amd, which has all kinds of memory
+  bool batched_copy = true;
+  bool dma_buf = false;
+  bool host_access = false;  // the host can touch device memory, as a GPU-aware MPI or a NIC does
+};
+
+// Throws BadInput.
+Settings parse_settings(std::string_view text);
+
+}  // namespace bytepath::gpu
