@@ -1,6 +1,10 @@
 # A folder uses only those above it.
 add_subdirectory(core)
+add_subdirectory(topology)
+add_subdirectory(cpu)
+add_subdirectory(memory)
 add_subdirectory(gpu)
-add_subdirectory(ranks)
 add_subdirectory(rdma)
+add_subdirectory(ranks)
 add_subdirectory(counters)
+add_subdirectory(findings)

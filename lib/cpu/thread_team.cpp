@@ -1,0 +1,114 @@
+#include "cpu/thread_team.h"
+
+#include <sched.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <system_error>
+
+#include "core/clock.h"
+#include "core/error.h"
+
+namespace bytepath {
+
+void StartLine::arrive_and_wait() {
+  // Yielding lets a thread arrive that shares our CPU, such as the one that launched us.
+  constexpr int spins_between_yields = 2000;
+  missing_.fetch_sub(1);
+  while (true) {
+    for (int spin = 0; spin < spins_between_yields; ++spin) {
+      if (missing_.load(std::memory_order_acquire) == 0) return;
+    }
+    std::this_thread::yield();
+  }
+}
+
+void pin_thread(int cpu) {
+  std::vector<cpu_set_t> set(cpu / CPU_SETSIZE + 1);
+  const auto bytes = set.size() * sizeof(cpu_set_t);
+  CPU_SET_S(cpu, bytes, set.data());
+  if (sched_setaffinity(0, bytes, set.data()) != 0) {
+    throw Unavailable("cannot pin a thread to CPU {}: {}; check the cpuset of this process", cpu,
+                      system_message(errno));
+  }
+}
+
+ThreadTeam::ThreadTeam(std::vector<int> cpus) : cpus_(std::move(cpus)), outcomes_(cpus_.size()) {
+  try {
+    for (std::size_t member = 0; member < size(); ++member) {
+      threads_.emplace_back([this, member] { serve(member); });
+    }
+    run([this](std::size_t member) { pin_thread(cpus_[member]); });
+  } catch (const std::system_error& error) {
+    dismiss();
+    throw BadInput("cannot start {} threads: {}; ask for fewer, or raise ulimit -u or ulimit -v",
+                   size(), error.what());
+  } catch (...) {
+    dismiss();
+    throw;
+  }
+}
+
+ThreadTeam::~ThreadTeam() { dismiss(); }
+
+Span ThreadTeam::run(Job job) {
+  StartLine line(size());
+  launch(std::move(job), line);
+  return wait();
+}
+
+void ThreadTeam::launch(Job job, StartLine& line) {
+  {
+    const std::lock_guard lock(mutex_);
+    job_ = std::move(job);
+    line_ = &line;
+    working_ = size();
+    ++round_;
+  }
+  launched_.notify_all();
+}
+
+Span ThreadTeam::wait() {
+  std::unique_lock lock(mutex_);
+  finished_.wait(lock, [this] { return working_ == 0; });
+  Span whole = outcomes_.front().span;
+  for (const auto& [span, error] : outcomes_) {
+    if (error) std::rethrow_exception(error);
+    whole = {std::min(whole.start, span.start), std::max(whole.finish, span.finish)};
+  }
+  return whole;
+}
+
+void ThreadTeam::serve(std::size_t member) {
+  std::unique_lock lock(mutex_);
+  for (std::uint64_t done = 0;; ++done) {
+    launched_.wait(lock, [&] { return round_ != done || dismissed_; });
+    if (round_ == done) return;
+    lock.unlock();
+
+    Outcome outcome;
+    line_->arrive_and_wait();
+    outcome.span.start = steady_seconds();
+    try {
+      job_(member);
+    } catch (...) {
+      outcome.error = std::current_exception();
+    }
+    outcome.span.finish = steady_seconds();
+
+    lock.lock();
+    outcomes_[member] = std::move(outcome);
+    if (--working_ == 0) finished_.notify_one();
+  }
+}
+
+void ThreadTeam::dismiss() {
+  {
+    const std::lock_guard lock(mutex_);
+    dismissed_ = true;
+  }
+  launched_.notify_all();
+  for (auto& thread : threads_) thread.join();
+}
+
+}  // namespace bytepath

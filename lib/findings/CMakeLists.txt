@@ -1,0 +1,1 @@
+bytepath_library(findings SOURCES rules.cpp PUBLIC bytepath_topology)

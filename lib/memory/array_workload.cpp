@@ -1,0 +1,149 @@
+#include "memory/array_workload.h"
+
+#include <atomic>
+
+#include "core/error.h"
+#include "core/numbers.h"
+#include "cpu/kernel_team.h"
+#include "memory/capacity.h"
+#include "memory/host_buffer.h"
+
+namespace bytepath {
+namespace {
+
+constexpr std::uint32_t write_seed = 0x6279'7465;
+
+std::size_t source_count(Operation operation) {
+  return array_count(operation) - (operation == Operation::read ? 0 : 1);
+}
+
+std::vector<Pattern> source_patterns(const ArraySpec& spec) {
+  std::vector<Pattern> patterns;
+  patterns.reserve(source_count(spec.operation));
+  for (std::size_t i = 0; i < source_count(spec.operation); ++i) {
+    patterns.emplace_back(i, spec.elements);
+  }
+  return patterns;
+}
+
+class ArrayWorkload final : public Workload {
+ public:
+  ArrayWorkload(const Machine& machine, const ArraySpec& spec)
+      : reads_only_(spec.operation == Operation::read),
+        bytes_(spec.elements == Elements::doubles ? spec.bytes - spec.bytes % sizeof(double)
+                                                  : spec.bytes),
+        expected_(spec.operation, source_patterns(spec), write_seed),
+        team_(spec.cpus),
+        kernel_(team_, allocate(machine, spec),
+                {spec.operation, spec.kernel, spec.pinned, machine.cache_bytes(spec.cpus)}) {
+    const auto sources = source_patterns(spec);
+    for_each_part([&](Extent part) {
+      for (const auto& array : arrays_) array.touch(part);
+      for (std::size_t i = 0; i < sources.size(); ++i) {
+        sources[i].fill(arrays_[i].span(part), part.offset);
+      }
+      if (reads_only_) pass_checksum_ += expected_.checksum(part);
+    });
+    description_ = describe_once(machine, spec);
+  }
+
+  void poison() override {
+    passes_ = 0;
+    kernel_.reset_checksum();
+    if (reads_only_) return;
+    for_each_part([&](Extent part) { expected_.poison(arrays_.back().span(part), part.offset); });
+  }
+
+  double run(std::uint64_t passes) override {
+    passes_ += passes;
+    return kernel_.run(passes).seconds();
+  }
+
+  void verify() override {
+    if (reads_only_) {
+      verify_checksum(kernel_.checksum(), pass_checksum_, passes_, "the read");
+      return;
+    }
+    for_each_part([&](Extent part) {
+      expected_.verify(arrays_.back().span(part), "the destination", part.offset);
+    });
+  }
+
+  void tune() override { kernel_.tune(); }
+
+  Description describe() const override {
+    auto description = description_;
+    if (const auto variant = kernel_.variant_name()) {
+      description.labels.push_back("variant:" + *variant);
+      description.facts["variant"] = *variant;
+    }
+    return description;
+  }
+
+ private:
+  Operands allocate(const Machine& machine, const ArraySpec& spec) {
+    Operands operands{.bytes = bytes_, .seed = write_seed};
+    for (std::size_t i = 0; i < array_count(spec.operation); ++i) {
+      const auto& array = arrays_.emplace_back(machine, bytes_, Placement{spec.pages},
+                                               array_offset(i, spec.pages));
+      if (i < source_count(spec.operation)) {
+        operands.add_input(array.data());
+      } else {
+        operands.add_output(array.data());
+      }
+    }
+    return operands;
+  }
+
+  Description describe_once(const Machine& machine, const ArraySpec& spec) const {
+    const auto counted = spec.counting == Counting::traffic ? arrays_.size() : 1;
+    std::vector<std::span<const std::byte>> spans;
+    spans.reserve(arrays_.size());
+    for (const auto& array : arrays_) spans.emplace_back(array.span());
+    Description description{.size_bytes = bytes_,
+                            .pass_bytes = counted * bytes_,
+                            .cache_bytes = machine.cache_bytes(spec.cpus),
+                            .counters = {{"thread_count", team_.size()}},
+                            .facts = obtained_pages(machine, spans)};
+    description.facts["cpus"] = format_id_list(spec.cpus);
+    if (const auto ceiling = machine.memory_ceiling(bytes_, spec.cpus)) {
+      description.ceiling =
+          ceiling->scaled(static_cast<double>(counted) / static_cast<double>(arrays_.size()));
+    }
+    return description;
+  }
+
+  void for_each_part(const std::function<void(Extent)>& action) {
+    team_.run([&](std::size_t member) { action(part_of(bytes_, member, team_.size())); });
+  }
+
+  bool reads_only_;
+  std::size_t bytes_;
+  Pattern expected_;
+  std::vector<HostBuffer> arrays_;  // the sources, then the destination
+  ThreadTeam team_;
+  KernelTeam kernel_;
+  Description description_;
+  std::atomic<std::uint64_t> pass_checksum_{0};
+  std::uint64_t passes_ = 0;
+};
+
+}  // namespace
+
+std::size_t array_count(Operation operation) {
+  if (operation == Operation::read || operation == Operation::write) return 1;
+  return operation == Operation::copy || operation == Operation::scale ? 2 : 3;
+}
+
+void check_arrays(const Machine& machine, const ArraySpec& spec) {
+  if (spec.elements == Elements::doubles && spec.bytes < sizeof(double)) {
+    throw BadInput("{} bytes hold no double; use a size of 8 or more", spec.bytes);
+  }
+  check_fits(machine, {{spec.bytes, array_count(spec.operation), {spec.pages}}}, spec.cpus.size());
+}
+
+std::unique_ptr<Workload> make_array_workload(const Machine& machine, const ArraySpec& spec) {
+  return std::make_unique<ArrayWorkload>(machine, spec);
+}
+
+}  // namespace bytepath

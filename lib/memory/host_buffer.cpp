@@ -1,0 +1,92 @@
+#include "memory/host_buffer.h"
+
+#include <linux/mman.h>
+#include <sys/mman.h>
+
+#include <bit>
+#include <cerrno>
+
+#include "core/error.h"
+#include "core/size.h"
+
+namespace bytepath {
+namespace {
+
+constexpr int populate_write = 23;  // MADV_POPULATE_WRITE, which older headers lack
+
+// Transparent pages are 512 MiB where the base page is 64 KiB: too much to round up to.
+constexpr std::size_t largest_rounding = 32 * MiB;
+
+std::byte* map(std::size_t bytes, int protection, int flags) {
+  void* start = mmap(nullptr, bytes, protection, MAP_PRIVATE | MAP_ANONYMOUS | flags, -1, 0);
+  if (start == MAP_FAILED) {
+    throw BadInput("cannot map {}: {}; ask for less, or {}", format_size(bytes),
+                   system_message(errno),
+                   (flags & MAP_HUGETLB) != 0 ? "reserve more huge pages" : "raise ulimit -v");
+  }
+  return static_cast<std::byte*>(start);
+}
+
+}  // namespace
+
+std::size_t resident_bytes(const Machine& machine, std::size_t bytes, Pages pages) {
+  if (const auto reserved = reserved_page_bytes(pages)) return round_up(bytes, reserved);
+  const auto huge = machine.pages.transparent_bytes;
+  const bool rounds = pages == Pages::transparent && huge != 0 && huge <= largest_rounding;
+  return round_up(bytes, rounds ? huge : std::max<std::size_t>(machine.pages.base_bytes, 1));
+}
+
+std::size_t array_offset(std::size_t index, Pages pages) {
+  // With reserved pages an offset would cost a whole page more.
+  return reserved_page_bytes(pages) != 0 ? 0 : index * 5 % 16 * part_alignment;
+}
+
+HostBuffer::HostBuffer(const Machine& machine, std::size_t bytes, Placement placement,
+                       std::size_t offset)
+    : page_bytes_(machine.pages.base_bytes) {
+  std::span<std::byte> usable;
+  if (const auto reserved = reserved_page_bytes(placement.pages)) {
+    page_bytes_ = reserved;
+    const auto length = round_up(offset + bytes, reserved);
+    const int flags = MAP_HUGETLB | std::countr_zero(reserved) << MAP_HUGE_SHIFT;
+    mapping_ = {map(length, PROT_READ | PROT_WRITE, flags), Unmap{length}};
+    usable = {mapping_.get(), length};
+  } else {
+    // Closed pages on both sides catch an overrun, and keep the kernel from merging this mapping
+    // with the next, whose pages would then count as ours.
+    const bool huge = placement.pages == Pages::transparent;
+    const auto alignment = std::max(page_bytes_, huge ? machine.pages.transparent_bytes : 0);
+    const auto length = std::max(resident_bytes(machine, bytes, placement.pages),
+                                 round_up(offset + bytes, page_bytes_));
+    const auto whole = length + alignment + page_bytes_;
+    mapping_ = {map(whole, PROT_NONE, 0), Unmap{whole}};
+    const auto start = reinterpret_cast<std::uintptr_t>(mapping_.get());
+    usable = {mapping_.get() + (round_up(start + 1, alignment) - start), length};
+    if (mprotect(usable.data(), length, PROT_READ | PROT_WRITE) != 0) {
+      throw BadInput("the kernel will not commit {}: {}; ask for less", format_size(length),
+                     system_message(errno));
+    }
+    // A kernel without transparent pages refuses; the result says what was obtained.
+    madvise(usable.data(), length, huge ? MADV_HUGEPAGE : MADV_NOHUGEPAGE);
+  }
+  if (placement.node && has_several_nodes(machine)) bind_to_node(usable, *placement.node);
+  bytes_ = usable.subspan(offset, bytes);
+}
+
+void HostBuffer::touch(Extent part) const {
+  if (part.bytes == 0) return;
+  const auto first = reinterpret_cast<std::uintptr_t>(data() + part.offset);
+  const auto lead = first % page_bytes_;
+  if (madvise(data() + part.offset - lead, lead + part.bytes, populate_write) == 0) return;
+  if (errno != EINVAL) {
+    throw BadInput("the kernel has no pages for {}: {}; ask for less, or reserve more huge pages",
+                   format_size(part.bytes), system_message(errno));
+  }
+  // Before Linux 5.14.
+  for (std::size_t at = 0; at < part.bytes; at += page_bytes_) span(part)[at] = {};
+  span(part).back() = {};
+}
+
+void HostBuffer::Unmap::operator()(std::byte* start) const { munmap(start, bytes); }
+
+}  // namespace bytepath

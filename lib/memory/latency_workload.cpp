@@ -1,0 +1,101 @@
+#include "memory/latency_workload.h"
+
+#include <bit>
+#include <cstring>
+
+#include "core/error.h"
+#include "memory/capacity.h"
+
+namespace bytepath {
+
+void check_latency(const Machine& machine, const LatencySpec& spec) {
+  if (spec.bytes < 2 * machine.line_bytes()) {
+    throw BadInput("a pointer chase needs two cache lines; use a size of {} or more",
+                   2 * machine.line_bytes());
+  }
+  if (spec.placement.node) check_binding_allowed(machine);
+  check_fits(machine, {{spec.bytes, 1, spec.placement}});
+}
+
+LatencyWorkload::LatencyWorkload(const Machine& machine, const LatencySpec& spec)
+    : line_bytes_(machine.line_bytes()),
+      lines_(spec.bytes / line_bytes_),
+      buffer_(machine, lines_ * line_bytes_, spec.placement),
+      team_({spec.cpu}),
+      position_(line_at(0)) {
+  // Linking the lines in the order of the chase leaves the caches as a lap of it would.
+  team_.run([&](std::size_t) {
+    buffer_.touch({0, buffer_.size()});
+    std::byte* line = line_at(0);
+    for (std::uint64_t step = 1; step <= lines_; ++step) {
+      std::byte* next = line_at(step);
+      std::memcpy(line, static_cast<const void*>(&next), sizeof next);
+      line = next;
+    }
+  });
+  if (spec.placement.node) check_on_node(machine, buffer_.span(), *spec.placement.node);
+  description_ = {.metric = Metric::latency,
+                  .size_bytes = buffer_.size(),
+                  .pass_bytes = sizeof position_,
+                  .cache_bytes = machine.cache_bytes({spec.cpu}),
+                  .facts = obtained_pages(machine, {buffer_.span()})};
+  description_.facts["cpus"] = std::to_string(spec.cpu);
+}
+
+// Each round maps the numbers below a power of two onto themselves one to one. Repeating it until
+// the value is a line keeps that property for any count of lines.
+std::byte* LatencyWorkload::line_at(std::uint64_t step) const {
+  const auto bits = static_cast<unsigned>(std::bit_width(lines_ - 1));
+  const auto mask = (std::uint64_t{1} << bits) - 1;
+  auto line = step % lines_;
+  do {
+    for (const std::uint64_t odd : {0x9E3779B97F4A7C15, 0xBF58476D1CE4E5B9, 0x94D049BB133111EB}) {
+      line = (line * odd + (odd >> 32)) & mask;
+      line ^= line >> ((bits + 1) / 2);
+    }
+  } while (line >= lines_);
+  return buffer_.data() + line * line_bytes_;
+}
+
+// The chase goes on where it stopped: starting over would find its first lines still cached.
+void LatencyWorkload::poison() {
+  first_step_ += steps_;
+  steps_ = 0;
+  checksum_ = 0;
+}
+
+double LatencyWorkload::run(std::uint64_t passes) {
+  steps_ += passes;
+  const auto chase = [this, passes](std::size_t) {
+    const std::byte* position = position_;
+    std::uintptr_t checksum = 0;
+    for (auto left = passes; left > 0; --left) {
+      std::memcpy(static_cast<void*>(&position), position, sizeof position);
+      checksum += reinterpret_cast<std::uintptr_t>(position);
+    }
+    position_ = position;
+    checksum_ += checksum;
+  };
+  return team_.run(chase).seconds();
+}
+
+void LatencyWorkload::verify() {
+  const auto sum_of_steps = [&](std::uint64_t count) {
+    std::uintptr_t sum = 0;
+    for (std::uint64_t step = 1; step <= count; ++step) {
+      sum += reinterpret_cast<std::uintptr_t>(line_at(first_step_ + step));
+    }
+    return sum;
+  };
+  const auto laps = steps_ / lines_;
+  const auto expected = (laps > 0 ? laps * sum_of_steps(lines_) : 0) + sum_of_steps(steps_ % lines_);
+  const auto* last = line_at(first_step_ + steps_);
+  if (steps_ == 0 || checksum_ != expected || position_ != last) {
+    throw Failure(
+        "verification failed: after {} loads the chase should be at byte {} with checksum {:#x}, "
+        "but is at byte {} with {:#x}",
+        steps_, last - buffer_.data(), expected, position_ - buffer_.data(), checksum_);
+  }
+}
+
+}  // namespace bytepath

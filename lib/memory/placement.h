@@ -1,0 +1,47 @@
+// Where host memory lies and in which pages: asking for it, and checking what came of it.
+#pragma once
+
+#include <cstddef>
+#include <map>
+#include <optional>
+#include <span>
+#include <string_view>
+
+#include "core/workload.h"
+#include "topology/machine.h"
+
+namespace bytepath {
+
+enum class Pages { small, transparent, huge_2MiB, huge_1GiB };
+
+std::string_view name_of(Pages pages);
+
+// The page size of a kind that must be reserved beforehand, else 0.
+std::size_t reserved_page_bytes(Pages pages);
+
+struct Placement {
+  Pages pages = Pages::transparent;
+  std::optional<int> node;  // none: wherever the thread that first touches a page is
+};
+
+// Whether memory may end up on another node than the one asked for.
+bool has_several_nodes(const Machine& machine);
+
+// Throws Unavailable if nodes must be told apart and this process may not bind or query pages.
+void check_binding_allowed(const Machine& machine);
+
+// For page-aligned memory that has not been touched yet. Throws Unavailable.
+void bind_to_node(std::span<std::byte> memory, int node);
+
+// The share of touched memory on each node, from up to 65,536 evenly spaced pages. Empty if the
+// kernel will not say.
+std::map<int, double> node_shares(std::span<const std::byte> memory);
+
+// Throws a Failure unless all of those pages are on the node.
+void check_on_node(const Machine& machine, std::span<const std::byte> memory, int node);
+
+// What the kernel says of the mappings that hold the buffers: `huge_page_share`, `page_bytes`
+// (the size that holds most of the bytes) and `nodes`.
+Facts obtained_pages(const Machine& machine, const std::vector<std::span<const std::byte>>& buffers);
+
+}  // namespace bytepath

@@ -1,0 +1,66 @@
+#include "topology/cpu_choice.h"
+
+#include <algorithm>
+#include <map>
+#include <tuple>
+
+#include "core/error.h"
+#include "core/numbers.h"
+
+namespace bytepath {
+namespace {
+
+// Deals the CPUs out like cards: the first of each group, then the second of each, and so on.
+void alternate_between(std::vector<Cpu>& cpus, const auto& group_of) {
+  std::map<decltype(group_of(cpus.front())), int> dealt;
+  std::map<int, int> turn;
+  for (const auto& cpu : cpus) turn[cpu.id] = dealt[group_of(cpu)]++;
+  std::ranges::stable_sort(cpus, {}, [&](const Cpu& cpu) { return turn[cpu.id]; });
+}
+
+}  // namespace
+
+std::size_t thread_limit(const Machine& machine, std::optional<int> node) {
+  const auto usable = machine.cpu_ids(node).size();
+  const auto quota = machine.limits.cpu_quota;
+  if (!quota) return usable;
+  return std::min(usable, std::max<std::size_t>(1, static_cast<std::size_t>(*quota)));
+}
+
+std::vector<int> spread_cpus(const Machine& machine, std::optional<int> node) {
+  std::map<int, std::size_t> siblings_seen;
+  std::map<std::size_t, std::vector<Cpu>> by_sibling;
+  for (const auto& cpu : machine.cpus) {
+    if (!node || cpu.node == *node) by_sibling[siblings_seen[cpu.core]++].push_back(cpu);
+  }
+  std::vector<int> ids;
+  for (auto& [sibling, cpus] : by_sibling) {
+    alternate_between(cpus, [](const Cpu& cpu) { return cpu.last_cache; });
+    alternate_between(cpus, [](const Cpu& cpu) { return cpu.node; });
+    for (const auto& cpu : cpus) ids.push_back(cpu.id);
+  }
+  return ids;
+}
+
+std::vector<int> choose_cpus(const Machine& machine, std::size_t count, std::optional<int> node) {
+  auto ids = spread_cpus(machine, node);
+  if (count > ids.size()) {
+    throw BadInput(
+        "{} threads need as many CPUs, but this process may use {}{} (CPUs {}); ask for fewer, "
+        "or widen its cpuset",
+        count, ids.size(), node ? fmt::format(" on node {}", *node) : "", format_id_list(ids));
+  }
+  if (count > thread_limit(machine, node)) {
+    throw BadInput(
+        "{} threads would be throttled by the cgroup's quota of {:.3g} CPUs; ask for fewer, or "
+        "raise the quota",
+        count, machine.limits.cpu_quota.value_or(0));
+  }
+  ids.resize(count);
+  std::ranges::sort(ids, {}, [&](int id) {
+    return std::tuple(std::ranges::find(machine.cpus, id, &Cpu::id)->node, id);
+  });
+  return ids;
+}
+
+}  // namespace bytepath

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <vector>
+
+#include "topology/machine.h"
+
+namespace bytepath {
+
+// What `threads:all` means: the CPUs of the cpuset (on that node), as far as the quota feeds them.
+std::size_t thread_limit(const Machine& machine, std::optional<int> node = std::nullopt);
+
+// The usable CPUs, best first: cores before SMT siblings, alternating between nodes, and within a
+// node between last-level caches.
+std::vector<int> spread_cpus(const Machine& machine, std::optional<int> node = std::nullopt);
+
+// The first `count` of those, grouped by node, so that neighbouring parts of an array share one.
+// Throws BadInput above the limit.
+std::vector<int> choose_cpus(const Machine& machine, std::size_t count,
+                             std::optional<int> node = std::nullopt);
+
+}  // namespace bytepath

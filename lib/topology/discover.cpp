@@ -1,0 +1,64 @@
+#include <sys/utsname.h>
+
+#include <algorithm>
+
+#include "core/error.h"
+#include "core/files.h"
+#include "core/numbers.h"
+#include "core/size.h"
+#include "core/text.h"
+#include "topology/layout.h"
+#include "topology/machine.h"
+
+namespace bytepath {
+namespace {
+
+bool runs_on_hypervisor(const std::string& root) {
+  if (read_attribute(root + "/proc/cpuinfo").find(" hypervisor") != std::string::npos) return true;
+  // Arm has no such flag, so there the firmware's names must do.
+  const auto firmware = read_attribute(root + "/sys/class/dmi/id/sys_vendor") + " " +
+                        read_attribute(root + "/sys/class/dmi/id/product_name");
+  const auto says = [&](const char* word) { return firmware.find(word) != std::string::npos; };
+  return says("QEMU") || says("KVM") || says("VMware") || says("Virtual") ||
+         says("Compute Engine") || (says("Amazon EC2") && !says(".metal"));
+}
+
+void read_node_state(const std::string& root, Node& node) {
+  const auto folder = fmt::format("{}/sys/devices/system/node/node{}", root, node.id);
+  if (const auto meminfo = read_file(folder + "/meminfo")) {
+    node.available_bytes = 0;
+    for (const char* field : {"MemFree:", "Active(file):", "Inactive(file):", "SReclaimable:"}) {
+      node.available_bytes += field_value(*meminfo, field).value_or(0) * KiB;
+    }
+  }
+  const auto distances = read_attribute(folder + "/distance");
+  for (const auto word : words(distances)) {
+    node.distances.push_back(to_number<int>(word).value_or(0));
+  }
+  node.free_huge_pages = read_free_huge_pages(folder + "/hugepages");
+}
+
+}  // namespace
+
+Machine discover_machine(const std::string& root) {
+  auto machine = read_layout();
+  if (!machine.is_this_system) {
+    for (const auto& node : machine.nodes) machine.limits.memory_bytes += node.memory_bytes;
+    machine.limits.available_bytes = machine.limits.memory_bytes;
+    machine.dram.why_unknown = "a loaded topology does not describe memory modules";
+    return machine;
+  }
+  if (utsname names{}; uname(&names) == 0) {
+    machine.host_name = names.nodename;
+    machine.kernel = fmt::format("{} {}", names.release, names.machine);
+  }
+  machine.is_virtual = runs_on_hypervisor(root);
+  for (auto& node : machine.nodes) read_node_state(root, node);
+  machine.limits = read_limits(root);
+  machine.pages = read_page_settings(root);
+  machine.pci = read_pci_devices(root);
+  machine.dram = read_dram(root);
+  return machine;
+}
+
+}  // namespace bytepath

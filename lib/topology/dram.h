@@ -1,0 +1,29 @@
+// The peak of the machine's DRAM: channels x MT/s x data bytes. Reads and writes share it.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/ceiling.h"
+#include "topology/memory_modules.h"
+
+namespace bytepath {
+
+struct Dram {
+  std::optional<Ceiling> ceiling;
+  std::string why_unknown;
+};
+
+// From SMBIOS or, since only root may read that, from udev's copy.
+Dram read_dram(const std::string& root = "");
+
+// Firmware lists slots, and two modules on one channel add no bandwidth. So the ceiling is known
+// only where the slots' names tell their channels.
+Dram dram_of(const std::vector<MemoryModule>& modules, std::string_view source);
+
+// "8x3200": the 64-bit channels of all sockets, and their MT/s. Throws BadInput.
+Dram declared_dram(std::string_view text);
+
+}  // namespace bytepath

@@ -1,0 +1,153 @@
+#include "topology/layout.h"
+
+#include <hwloc.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <memory>
+#include <tuple>
+
+#include "core/error.h"
+
+namespace bytepath {
+namespace {
+
+using Topology = std::unique_ptr<hwloc_topology, decltype(&hwloc_topology_destroy)>;
+using Bitmap = std::unique_ptr<hwloc_bitmap_s, decltype(&hwloc_bitmap_free)>;
+
+Topology load(hwloc_type_filter_e devices) {
+  hwloc_topology_t raw = nullptr;
+  if (hwloc_topology_init(&raw) != 0) throw std::bad_alloc();
+  Topology topology(raw, hwloc_topology_destroy);
+  hwloc_topology_set_flags(raw, HWLOC_TOPOLOGY_FLAG_INCLUDE_DISALLOWED);
+  hwloc_topology_set_io_types_filter(raw, devices);
+  if (hwloc_topology_load(raw) != 0) {
+    throw Unavailable("hwloc cannot read the topology: {}; check /sys and any HWLOC_ variables",
+                      system_message(errno));
+  }
+  return topology;
+}
+
+std::vector<hwloc_obj_t> objects(hwloc_topology_t topology, hwloc_obj_type_t type) {
+  std::vector<hwloc_obj_t> found;
+  for (hwloc_obj_t next = nullptr; (next = hwloc_get_next_obj_by_type(topology, type, next));) {
+    found.push_back(next);
+  }
+  return found;
+}
+
+std::vector<int> ids_in(hwloc_const_bitmap_t set) {
+  std::vector<int> ids;
+  for (int id = hwloc_bitmap_first(set); id != -1; id = hwloc_bitmap_next(set, id)) {
+    ids.push_back(id);
+  }
+  return ids;
+}
+
+std::string info(hwloc_obj_t object, const char* name) {
+  const char* value = object ? hwloc_obj_get_info_by_name(object, name) : nullptr;
+  return value ? value : "";
+}
+
+// hwloc gives a node without CPUs (CXL, HBM) those near it. The kernel's own node for a CPU is
+// the narrowest ordinary one, and among equals the first.
+int home_node(const std::vector<hwloc_obj_t>& nodes, unsigned cpu) {
+  const auto rank = [](hwloc_obj_t node) {
+    return std::tuple(hwloc_bitmap_weight(node->cpuset), node->subtype != nullptr, node->os_index);
+  };
+  hwloc_obj_t home = nullptr;
+  for (auto* node : nodes) {
+    if (hwloc_bitmap_isset(node->cpuset, cpu) && (!home || rank(node) < rank(home))) home = node;
+  }
+  return home ? static_cast<int>(home->os_index) : -1;
+}
+
+Cpu describe_cpu(hwloc_obj_t unit, int node) {
+  const int id = static_cast<int>(unit->os_index);
+  Cpu cpu{.id = id, .core = id, .node = node};
+  for (auto* above = unit->parent; above; above = above->parent) {
+    if (above->type == HWLOC_OBJ_CORE) cpu.core = hwloc_bitmap_first(above->cpuset);
+    if (above->type == HWLOC_OBJ_PACKAGE) cpu.package = static_cast<int>(above->logical_index);
+    if (hwloc_obj_type_is_dcache(above->type)) cpu.last_cache = hwloc_bitmap_first(above->cpuset);
+  }
+  return cpu;
+}
+
+void read_cpus_and_nodes(hwloc_topology_t topology, Machine& machine) {
+  const Bitmap usable(hwloc_bitmap_dup(hwloc_topology_get_allowed_cpuset(topology)),
+                      hwloc_bitmap_free);
+  const Bitmap bound(hwloc_bitmap_alloc(), hwloc_bitmap_free);
+  if (machine.is_this_system && hwloc_get_cpubind(topology, bound.get(), HWLOC_CPUBIND_THREAD) == 0) {
+    hwloc_bitmap_and(usable.get(), usable.get(), bound.get());
+  }
+
+  const auto nodes = objects(topology, HWLOC_OBJ_NUMANODE);
+  const auto* allowed = hwloc_topology_get_allowed_nodeset(topology);
+  for (auto* node : nodes) {
+    machine.nodes.push_back({.id = static_cast<int>(node->os_index),
+                             .memory_bytes = node->attr->numanode.local_memory,
+                             .available_bytes = node->attr->numanode.local_memory,
+                             .allowed = hwloc_bitmap_isset(allowed, node->os_index) != 0,
+                             .kind = node->subtype ? node->subtype : ""});
+    if (machine.nodes.back().kind == "DRAM") machine.nodes.back().kind.clear();
+  }
+  std::ranges::sort(machine.nodes, {}, &Node::id);
+
+  for (auto* unit : objects(topology, HWLOC_OBJ_PU)) {
+    const auto cpu = describe_cpu(unit, home_node(nodes, unit->os_index));
+    ++machine.total_cpus;
+    if (cpu.node >= 0) std::ranges::find(machine.nodes, cpu.node, &Node::id)->cpus.push_back(cpu.id);
+    if (hwloc_bitmap_isset(usable.get(), unit->os_index)) machine.cpus.push_back(cpu);
+  }
+  std::ranges::sort(machine.cpus, {}, &Cpu::id);
+}
+
+void read_caches(hwloc_topology_t topology, Machine& machine) {
+  for (const auto type : {HWLOC_OBJ_L1CACHE, HWLOC_OBJ_L2CACHE, HWLOC_OBJ_L3CACHE,
+                          HWLOC_OBJ_L4CACHE, HWLOC_OBJ_L5CACHE}) {
+    for (auto* object : objects(topology, type)) {
+      const auto& cache = object->attr->cache;
+      machine.caches.push_back(
+          {static_cast<int>(cache.depth), cache.size, cache.linesize, ids_in(object->cpuset)});
+    }
+  }
+}
+
+// hwloc keeps no link's speed and width, so those stay unknown.
+std::vector<PciDevice> loaded_devices() {
+  const auto topology = load(HWLOC_TYPE_FILTER_KEEP_ALL);
+  std::vector<PciDevice> devices;
+  for (auto* object : objects(topology.get(), HWLOC_OBJ_PCI_DEVICE)) {
+    const auto& pci = object->attr->pcidev;
+    const auto near = ids_in(hwloc_get_non_io_ancestor_obj(topology.get(), object)->nodeset);
+    devices.push_back(
+        {.address = fmt::format("{:04x}:{:02x}:{:02x}.{:x}", pci.domain, pci.bus, pci.dev, pci.func),
+         .class_id = pci.class_id,
+         .vendor = pci.vendor_id,
+         .device = pci.device_id,
+         .node = near.size() == 1 ? near.front() : -1});
+  }
+  return devices;
+}
+
+}  // namespace
+
+Machine read_layout() {
+  const auto topology = load(HWLOC_TYPE_FILTER_KEEP_NONE);
+  auto* root = hwloc_get_root_obj(topology.get());
+  auto* package = hwloc_get_obj_by_type(topology.get(), HWLOC_OBJ_PACKAGE, 0);
+  Machine machine{.host_name = info(root, "HostName"),
+                  .kernel = info(root, "OSRelease"),
+                  .cpu_model = info(package ? package : root, "CPUModel"),
+                  .is_this_system = hwloc_topology_is_thissystem(topology.get()) != 0};
+  if (machine.cpu_model.empty() && !info(package, "CPUPart").empty()) {
+    machine.cpu_model = fmt::format("Arm implementer {} part {}", info(package, "CPUImplementer"),
+                                    info(package, "CPUPart"));
+  }
+  read_cpus_and_nodes(topology.get(), machine);
+  read_caches(topology.get(), machine);
+  if (!machine.is_this_system) machine.pci = loaded_devices();
+  return machine;
+}
+
+}  // namespace bytepath

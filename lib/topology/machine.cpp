@@ -1,0 +1,83 @@
+#include "topology/machine.h"
+
+#include <algorithm>
+#include <map>
+#include <set>
+
+#include "core/error.h"
+#include "core/numbers.h"
+
+namespace bytepath {
+
+const Node& Machine::node(int id) const {
+  std::vector<int> ids;
+  for (const auto& candidate : nodes) {
+    if (candidate.id == id) return candidate;
+    ids.push_back(candidate.id);
+  }
+  throw BadInput("there is no NUMA node {}; this machine has {}", id, format_id_list(ids));
+}
+
+std::vector<int> Machine::cpu_ids(std::optional<int> on_node) const {
+  std::vector<int> ids;
+  for (const auto& cpu : cpus) {
+    if (!on_node || cpu.node == *on_node) ids.push_back(cpu.id);
+  }
+  return ids;
+}
+
+std::vector<int> Machine::nodes_with_cpus() const {
+  std::set<int> ids;
+  for (const auto& cpu : cpus) {
+    if (cpu.node >= 0) ids.insert(cpu.node);
+  }
+  return {ids.begin(), ids.end()};
+}
+
+std::vector<int> Machine::nodes_with_memory() const {
+  std::vector<int> ids;
+  for (const auto& candidate : nodes) {
+    if (candidate.has_usable_memory() && !candidate.is_gpu_memory()) ids.push_back(candidate.id);
+  }
+  return ids;
+}
+
+std::size_t Machine::cache_bytes(const std::vector<int>& of_cpus) const {
+  const std::set<int> wanted(of_cpus.begin(), of_cpus.end());
+  std::map<int, std::size_t> by_level;
+  std::size_t largest = 0;
+  for (const auto& cache : caches) {
+    if (std::ranges::any_of(cache.cpus, [&](int cpu) { return wanted.contains(cpu); })) {
+      largest = std::max(largest, by_level[cache.level] += cache.bytes);
+    }
+  }
+  return largest;
+}
+
+std::size_t Machine::line_bytes() const {
+  std::size_t longest = 0;
+  for (const auto& cache : caches) longest = std::max(longest, cache.line_bytes);
+  // Where firmware does not say, a stride that is too long does no harm and a short one does.
+  return longest != 0 ? longest : 128;
+}
+
+std::vector<CacheGroup> Machine::cache_groups() const {
+  std::vector<CacheGroup> groups;
+  for (const auto& cache : caches) {
+    auto group = std::ranges::find_if(groups, [&](const CacheGroup& known) {
+      return known.level == cache.level && known.bytes == cache.bytes;
+    });
+    if (group == groups.end()) group = groups.insert(group, {cache.level, cache.bytes, cache.line_bytes});
+    ++group->instances;
+  }
+  return groups;
+}
+
+std::optional<Ceiling> Machine::memory_ceiling(std::size_t array_bytes,
+                                               const std::vector<int>& of_cpus) const {
+  const auto cached = cache_bytes(of_cpus);
+  if (cached == 0 || array_bytes < cache_multiple * cached) return std::nullopt;
+  return dram.ceiling;
+}
+
+}  // namespace bytepath

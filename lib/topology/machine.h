@@ -1,0 +1,93 @@
+// The machine as plain data. All ids are the kernel's, so they may have gaps.
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "topology/dram.h"
+#include "topology/limits.h"
+#include "topology/pages.h"
+#include "topology/pci.h"
+
+namespace bytepath {
+
+struct Cpu {
+  int id = 0;
+  int core = 0;  // shared by SMT siblings, and by no others
+  int package = 0;
+  int node = -1;        // -1: no known node holds it
+  int last_cache = -1;  // shared by the CPUs behind one last-level cache
+};
+
+struct Node {
+  int id = 0;
+  std::vector<int> cpus;  // whether or not this process may use them
+  std::size_t memory_bytes = 0;
+  std::size_t available_bytes = 0;
+  bool allowed = true;         // this process may take its memory
+  std::string kind;            // empty for ordinary memory; else as "HBM" or "GPUMemory"
+  std::vector<int> distances;  // to each of Machine::nodes, where firmware gives them
+  HugePages free_huge_pages;
+
+  bool has_usable_memory() const { return allowed && memory_bytes > 0; }
+  bool is_gpu_memory() const { return kind == "GPUMemory"; }
+};
+
+// One instance of a data or unified cache.
+struct Cache {
+  int level = 0;
+  std::size_t bytes = 0;
+  std::size_t line_bytes = 0;
+  std::vector<int> cpus;
+};
+
+// The caches of one level and size.
+struct CacheGroup {
+  int level = 0;
+  std::size_t bytes = 0;
+  std::size_t line_bytes = 0;
+  int instances = 0;
+};
+
+struct Machine {
+  std::string host_name;
+  std::string kernel;
+  std::string cpu_model;
+  bool is_this_system = true;  // false for a topology loaded through hwloc's variables
+  bool is_virtual = false;
+  std::size_t total_cpus = 0;
+  std::vector<Cpu> cpus;  // those that this process may use
+  std::vector<Node> nodes;
+  std::vector<Cache> caches;
+  Limits limits;
+  PageSettings pages;
+  std::vector<PciDevice> pci;
+  Dram dram;
+
+  // Throws BadInput, naming the nodes that exist.
+  const Node& node(int id) const;
+
+  std::vector<int> cpu_ids(std::optional<int> on_node = std::nullopt) const;
+  std::vector<int> nodes_with_cpus() const;    // that this process may use
+  std::vector<int> nodes_with_memory() const;  // likewise, and not a GPU's
+
+  // The last-level caches in front of these CPUs together, or a lower level where that is larger,
+  // as on Arm servers whose system cache is small or hidden.
+  std::size_t cache_bytes(const std::vector<int>& of_cpus) const;
+  std::size_t line_bytes() const;
+  std::vector<CacheGroup> cache_groups() const;
+
+  // In STREAM's counting. None for a working set that the CPUs' caches may hold a good part of.
+  std::optional<Ceiling> memory_ceiling(std::size_t array_bytes,
+                                        const std::vector<int>& of_cpus) const;
+};
+
+// STREAM's rule: an array measures memory once it is this many times the caches.
+inline constexpr std::size_t cache_multiple = 4;
+
+// `root` stands before /sys, /proc and /run, so that tests can bring their own.
+Machine discover_machine(const std::string& root = "");
+
+}  // namespace bytepath

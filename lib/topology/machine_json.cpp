@@ -1,0 +1,119 @@
+#include "topology/machine_json.h"
+
+#include <nlohmann/json.hpp>
+
+#include "core/numbers.h"
+#include "core/size.h"
+#include "core/error.h"
+
+namespace bytepath {
+namespace {
+
+template <class Value>
+Json or_null(const std::optional<Value>& value) {
+  return value ? Json(*value) : Json();
+}
+
+Json huge_pages_json(const HugePages& pages) {
+  auto json = Json::object();
+  for (const auto& [bytes, count] : pages) json[size_name(bytes)] = count;
+  return json;
+}
+
+Json nodes_json(const Machine& machine) {
+  auto json = Json::array();
+  for (const auto& node : machine.nodes) {
+    json.push_back({{"id", node.id},
+                    {"cpus", node.cpus},
+                    {"memory_bytes", node.memory_bytes},
+                    {"available_bytes", node.available_bytes},
+                    {"allowed", node.allowed},
+                    {"kind", node.kind},
+                    {"distances", node.distances},
+                    {"free_huge_pages", huge_pages_json(node.free_huge_pages)}});
+  }
+  return json;
+}
+
+Json caches_json(const Machine& machine) {
+  auto json = Json::array();
+  for (const auto& group : machine.cache_groups()) {
+    json.push_back({{"level", group.level},
+                    {"bytes", group.bytes},
+                    {"line_bytes", group.line_bytes},
+                    {"instances", group.instances}});
+  }
+  return json;
+}
+
+Json pci_json(const Machine& machine) {
+  auto json = Json::array();
+  for (const auto& device : machine.pci) {
+    if (!device.moves_data()) continue;
+    json.push_back({{"address", device.address},
+                    {"kind", device.kind()},
+                    {"id", fmt::format("{:04x}:{:04x}", device.vendor, device.device)},
+                    {"driver", device.driver},
+                    {"node", device.node < 0 ? Json() : Json(device.node)},
+                    {"bridges", device.bridges},
+                    {"link", or_null(device.link)},
+                    {"max_link", or_null(device.max_link)},
+                    {"hops", pcie_hops(pci_path(machine.pci, device))}});
+  }
+  return json;
+}
+
+}  // namespace
+
+void to_json(Json& json, const Ceiling& ceiling) {
+  json = {{"GBps", ceiling.bytes_per_second / 1e9},
+          {"certain", ceiling.certain},
+          {"source", ceiling.source}};
+}
+
+void to_json(Json& json, const PcieLink& link) {
+  json = {{"GTps", link.gigatransfers},
+          {"width", link.width},
+          {"GBps", link.bytes_per_second() / 1e9}};
+}
+
+void to_json(Json& json, const PcieHop& hop) {
+  json = {{"device", hop.device},
+          {"port", hop.port},
+          {"link", hop.link},
+          {"possible", or_null(hop.possible)}};
+}
+
+void to_json(Json& json, const Machine& machine) {
+  const auto& limits = machine.limits;
+  json = {{"name", machine.host_name},
+          {"kernel", machine.kernel},
+          {"cpu", machine.cpu_model},
+          {"this_system", machine.is_this_system},
+          {"virtual", machine.is_virtual},
+          {"total_cpus", machine.total_cpus},
+          {"cpuset", format_id_list(machine.cpu_ids())},
+          {"nodes", nodes_json(machine)},
+          {"caches", caches_json(machine)},
+          {"limits",
+           {{"memory_bytes", limits.memory_bytes},
+            {"available_bytes", limits.available_bytes},
+            {"cgroup_bytes", or_null(limits.cgroup_bytes)},
+            {"address_space_bytes", or_null(limits.address_space_bytes)},
+            {"locked_bytes", or_null(limits.locked_bytes)},
+            {"cpu_quota", or_null(limits.cpu_quota)}}},
+          {"pages",
+           {{"base_bytes", machine.pages.base_bytes},
+            {"transparent_mode", machine.pages.transparent_mode},
+            {"transparent_bytes", machine.pages.transparent_bytes},
+            {"free_huge_pages", huge_pages_json(machine.pages.free_huge_pages)}}},
+          {"dram_ceiling", or_null(machine.dram.ceiling)},
+          {"pci", pci_json(machine)}};
+  if (!machine.dram.ceiling) json["dram_ceiling_unknown"] = machine.dram.why_unknown;
+}
+
+std::string json_text(const Json& json) {
+  return json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
+}
+
+}  // namespace bytepath

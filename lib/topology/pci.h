@@ -1,0 +1,61 @@
+// PCI devices and their links, from sysfs. An idle link may slow down, so read the path of a
+// device again while it is under load.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/ceiling.h"
+
+namespace bytepath {
+
+struct PcieLink {
+  double gigatransfers = 0;  // per second and lane
+  int width = 0;
+
+  double bytes_per_second() const;  // one way, after line coding
+  std::string text() const;         // "16 GT/s x16"
+};
+
+struct PciDevice {
+  std::string address;    // "0000:3b:00.0"
+  unsigned class_id = 0;  // class and subclass
+  unsigned vendor = 0;
+  unsigned device = 0;
+  int node = -1;  // -1: unknown
+  std::string driver;
+  std::vector<std::string> bridges;  // the addresses above it, nearest first
+  bool is_virtual_function = false;
+  std::optional<PcieLink> link;      // as negotiated
+  std::optional<PcieLink> max_link;  // what this end alone can do
+
+  std::string kind() const;  // "GPU", "network", ...
+
+  // Whether it is worth listing: a server has hundreds of bridges and functions of its chipset.
+  bool moves_data() const { return !is_virtual_function && kind() != "other"; }
+};
+
+// One link between a device or switch and the port above it.
+struct PcieHop {
+  std::string device;
+  std::string port;  // empty where none is visible, as in many virtual machines
+  PcieLink link;
+  std::optional<PcieLink> possible;  // the best that both ends allow
+};
+
+std::vector<PciDevice> read_pci_devices(const std::string& root = "");
+
+// The device and then its bridges up to the root port; empty if sysfs does not have it.
+std::vector<PciDevice> read_pci_path(const std::string& address, const std::string& root = "");
+
+// The same among devices already read.
+std::vector<PciDevice> pci_path(const std::vector<PciDevice>& devices, const PciDevice& device);
+
+// The links of such a path whose state is known, nearest the device first.
+std::vector<PcieHop> pcie_hops(const std::vector<PciDevice>& path);
+
+// The slowest of them. A hypervisor may invent links, so there it is an estimate.
+std::optional<Ceiling> pcie_ceiling(const std::vector<PcieHop>& hops, bool is_virtual);
+
+}  // namespace bytepath
