@@ -13,6 +13,9 @@ include(cmake/Gpu.cmake)
 include(cmake/Network.cmake)
 
 add_subdirectory(lib)
+add_subdirectory(fixtures)
+add_subdirectory(bench)
+add_subdirectory(tools/bytepath)
 
 if(BYTEPATH_TESTS)
   enable_testing()

@@ -2,12 +2,21 @@
 
 #include <cstdint>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "core/statistics.h"
 #include "core/workload.h"
 
 namespace bytepath {
+
+// Google Benchmark ends each name with this.
+inline constexpr std::string_view name_suffix = "/manual_time";
+
+inline std::string short_name(std::string name) {
+  if (name.ends_with(name_suffix)) name.resize(name.size() - name_suffix.size());
+  return name;
+}
 
 // One verified repetition of one benchmark.
 struct Result {

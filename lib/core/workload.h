@@ -65,6 +65,9 @@ class Workload {
 
   // Chooses among ways to do the same work.
   virtual void tune() {}
+
+  // After the first pass, run gets only multiples of this: a window of messages, say.
+  virtual std::uint64_t batch_unit() const { return 1; }
 };
 
 }  // namespace bytepath

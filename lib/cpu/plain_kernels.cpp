@@ -47,7 +47,8 @@ Kernel plain_kernel(Operation operation) {
     case Operation::add:
       return on_doubles([](auto* a, auto* b, std::size_t i) { return a[i] + b[i]; });
     case Operation::triad:
-      return on_doubles([](auto* a, auto* b, std::size_t i) { return a[i] + stream_scalar * b[i]; });
+      return on_doubles(
+          [](auto* a, auto* b, std::size_t i) { return a[i] + stream_scalar * b[i]; });
     default:
       throw Failure("there is no plain {} kernel", name_of(operation));
   }

@@ -3,12 +3,15 @@
 
 #include <cstddef>
 
+#include "core/size.h"
 #include "cpu/operands.h"
 
 namespace bytepath {
 
 // Copy, scale, add or triad on doubles.
 Kernel plain_kernel(Operation operation);
+
+inline constexpr std::size_t mbw_block_bytes = 256 * KiB;
 
 // mbw's three ways to copy.
 Kernel memcpy_kernel();

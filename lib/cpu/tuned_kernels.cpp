@@ -99,7 +99,8 @@ HWY_INLINE void compute_singly(const Operands& operands, std::size_t at, std::si
 
 // The operands come by value, so that the compiler knows that no store changes them.
 template <Operation Op, bool Streaming, class D>
-HWY_NOINLINE void compute(D d, const Operands operands,  // NOLINT(performance-unnecessary-value-param)
+HWY_NOINLINE void compute(D d,
+                          const Operands operands,  // NOLINT(performance-unnecessary-value-param)
                           const Variant variant) {
   const auto width = vector_bytes(d);
   const auto step = vectors_a_step * width;

@@ -10,11 +10,12 @@ namespace {
 
 constexpr std::size_t most_streams = 16;
 constexpr std::size_t farthest_prefetch = 65536;
-constexpr std::array operations{Operation::read, Operation::write, Operation::copy, Operation::scale,
-                                Operation::add,  Operation::triad, Operation::sum};
+constexpr std::array operations{Operation::read,  Operation::write, Operation::copy,
+                                Operation::scale, Operation::add,   Operation::triad,
+                                Operation::sum};
 
 void apply_word(Variant& variant, std::string_view word) {
-  const auto number = word.empty() ? std::nullopt : to_number<std::size_t>(word.substr(1));
+  const auto number = to_number<std::size_t>(word.substr(word.empty() ? 0 : 1)).value_or(SIZE_MAX);
   if (word == "nt") {
     variant.stores = Stores::streaming;
   } else if (word == "cached") {
@@ -26,9 +27,9 @@ void apply_word(Variant& variant, std::string_view word) {
   } else if (word == "once") {
     variant.prefetch_once = true;
   } else if (word.starts_with('s') && number >= 1U && number <= most_streams) {
-    variant.streams = *number;
-  } else if (word.starts_with('p') && number && number <= farthest_prefetch) {
-    variant.prefetch_bytes = *number;
+    variant.streams = number;
+  } else if (word.starts_with('p') && number <= farthest_prefetch) {
+    variant.prefetch_bytes = number;
   } else {
     throw BadInput(
         "'{}' is no part of a variant; join with '-' any of: nt, cached or movsb; s1 to s{}; p0 "

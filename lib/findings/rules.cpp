@@ -15,14 +15,14 @@ std::optional<Finding> above_ceiling(const std::string& what, double rate,
                                      const std::optional<Ceiling>& ceiling) {
   if (!ceiling || rate <= ceiling->bytes_per_second) return std::nullopt;
   const bool error = ceiling->certain || rate > estimate_tolerance * ceiling->bytes_per_second;
-  return Finding{
-      .id = "impossible",
-      .severity = error ? Severity::error : Severity::warning,
-      .evidence = fmt::format("{}{:.4g} GB/s is above the {}ceiling of {:.4g} GB/s ({})", what,
-                              rate / 1e9, ceiling->certain ? "" : "estimated ",
-                              ceiling->bytes_per_second / 1e9, ceiling->source),
-      .remedy = "Either the clock or the ceiling is wrong. Check the ceiling's source against "
-                "`bytepath topology`; --dram declares the memory's."};
+  return Finding{.id = "impossible",
+                 .severity = error ? Severity::error : Severity::warning,
+                 .evidence = fmt::format("{}{:.4g} GB/s is above the {}ceiling of {:.4g} GB/s ({})",
+                                         what, rate / 1e9, ceiling->certain ? "" : "estimated ",
+                                         ceiling->bytes_per_second / 1e9, ceiling->source),
+                 .remedy =
+                     "Either the clock or the ceiling is wrong. Check the ceiling's source against "
+                     "`bytepath topology`; --dram declares the memory's."};
 }
 
 std::optional<Finding> impossible(const Result& result) {
@@ -45,8 +45,9 @@ std::optional<Finding> fits_in_cache(const Result& result) {
       .evidence = fmt::format("buffers of {} are under {} times the {} of cache in front of them",
                               format_size(description.size_bytes), cache_multiple,
                               format_size(description.cache_bytes)),
-      .remedy = "Part of this figure is the cache's. For the memory's, use larger --sizes; if the "
-                "size was automatic, give the process more memory."};
+      .remedy =
+          "Part of this figure is the cache's. For the memory's, use larger --sizes; if the "
+          "size was automatic, give the process more memory."};
 }
 
 }  // namespace

@@ -84,8 +84,8 @@ class ArrayWorkload final : public Workload {
   Operands allocate(const Machine& machine, const ArraySpec& spec) {
     Operands operands{.bytes = bytes_, .seed = write_seed};
     for (std::size_t i = 0; i < array_count(spec.operation); ++i) {
-      const auto& array = arrays_.emplace_back(machine, bytes_, Placement{spec.pages},
-                                               array_offset(i, spec.pages));
+      const auto& array =
+          arrays_.emplace_back(machine, bytes_, Placement{spec.pages}, array_offset(i, spec.pages));
       if (i < source_count(spec.operation)) {
         operands.add_input(array.data());
       } else {

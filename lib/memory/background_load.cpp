@@ -64,6 +64,7 @@ class LoadedWorkload final : public Workload {
 
   void verify() override { measured_->verify(); }
   void tune() override { measured_->tune(); }
+  std::uint64_t batch_unit() const override { return measured_->batch_unit(); }
 
   Description describe() const override {
     auto description = measured_->describe();
@@ -108,9 +109,10 @@ LoadSpec plan_load(const Machine& machine, std::size_t threads, Placement placem
   if (threads == 0) return {};
   const auto limit = thread_limit(machine, cpu_node);
   if (threads >= limit) {
-    throw BadInput("{} load threads and the measuring thread need {} CPUs, but this process may "
-                   "keep {} busy; ask for fewer",
-                   threads, threads + 1, limit);
+    throw BadInput(
+        "{} load threads and the measuring thread need {} CPUs, but this process may "
+        "keep {} busy; ask for fewer",
+        threads, threads + 1, limit);
   }
   auto cpus = choose_cpus(machine, threads + 1, cpu_node);
   std::erase(cpus, spread_cpus(machine, cpu_node).front());

@@ -62,8 +62,8 @@ std::size_t over_usable_nodes(const Machine& machine, std::size_t Node::* amount
 }
 
 bool some_nodes_closed(const Machine& machine) {
-  return std::ranges::any_of(machine.nodes,
-                             [](const Node& node) { return !node.allowed && node.memory_bytes > 0; });
+  return std::ranges::any_of(
+      machine.nodes, [](const Node& node) { return !node.allowed && node.memory_bytes > 0; });
 }
 
 }  // namespace
@@ -118,7 +118,8 @@ void check_fits(const Machine& machine, const std::vector<HostNeed>& needs, std:
   }
 
   const auto& limits = machine.limits;
-  for (const auto& [pool, bytes] : huge) require_huge_pages(machine, pool.first, pool.second, bytes);
+  for (const auto& [pool, bytes] : huge)
+    require_huge_pages(machine, pool.first, pool.second, bytes);
   require(ordinary, limits.available_bytes, "the machine", "free some memory");
   require(ordinary, limits.cgroup_available_bytes, "the cgroup's memory limit", "raise the limit");
   require(mapped, limits.address_space_available_bytes, "ulimit -v", "raise the limit");

@@ -20,6 +20,7 @@ struct HostNeed {
 std::size_t auto_size(const Machine& machine, std::size_t arrays, Placement placement = {});
 
 // Throws BadInput, naming the limit, unless all of them fit at once beside so many threads.
-void check_fits(const Machine& machine, const std::vector<HostNeed>& needs, std::size_t threads = 1);
+void check_fits(const Machine& machine, const std::vector<HostNeed>& needs,
+                std::size_t threads = 1);
 
 }  // namespace bytepath

@@ -88,7 +88,8 @@ void LatencyWorkload::verify() {
     return sum;
   };
   const auto laps = steps_ / lines_;
-  const auto expected = (laps > 0 ? laps * sum_of_steps(lines_) : 0) + sum_of_steps(steps_ % lines_);
+  const auto expected =
+      (laps > 0 ? laps * sum_of_steps(lines_) : 0) + sum_of_steps(steps_ % lines_);
   const auto* last = line_at(first_step_ + steps_);
   if (steps_ == 0 || checksum_ != expected || position_ != last) {
     throw Failure(

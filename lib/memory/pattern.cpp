@@ -128,11 +128,10 @@ void Pattern::verify(std::span<const std::byte> piece, std::string_view buffer,
         return elements_ == Elements::doubles ? fmt::format("{}", std::bit_cast<double>(word))
                                               : fmt::format("{:#0{}x}", word, 2 + 2 * length);
       };
-      throw Failure("verification failed: {} is wrong at byte {}: expected {}, found {}{}", buffer,
-                    bad, show(expected), show(found),
-                    found == (~expected << (64 - 8 * length)) >> (64 - 8 * length)
-                        ? " (never written)"
-                        : "");
+      throw Failure(
+          "verification failed: {} is wrong at byte {}: expected {}, found {}{}", buffer, bad,
+          show(expected), show(found),
+          found == (~expected << (64 - 8 * length)) >> (64 - 8 * length) ? " (never written)" : "");
     }
     throw Failure("verification failed: {} changed near byte {} while it was checked", buffer,
                   offset + at);

@@ -88,8 +88,8 @@ void bind_to_node(std::span<std::byte> memory, int node) {
 }
 
 std::map<int, double> node_shares(std::span<const std::byte> memory) {
-  const auto stride = std::max(static_cast<std::size_t>(sysconf(_SC_PAGESIZE)),
-                               memory.size() / most_pages_queried);
+  const auto stride =
+      std::max(static_cast<std::size_t>(sysconf(_SC_PAGESIZE)), memory.size() / most_pages_queried);
   std::vector<void*> pages;
   for (std::size_t at = 0; at < memory.size(); at += stride) {
     pages.push_back(const_cast<std::byte*>(&memory[at]));

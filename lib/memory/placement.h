@@ -42,6 +42,7 @@ void check_on_node(const Machine& machine, std::span<const std::byte> memory, in
 
 // What the kernel says of the mappings that hold the buffers: `huge_page_share`, `page_bytes`
 // (the size that holds most of the bytes) and `nodes`.
-Facts obtained_pages(const Machine& machine, const std::vector<std::span<const std::byte>>& buffers);
+Facts obtained_pages(const Machine& machine,
+                     const std::vector<std::span<const std::byte>>& buffers);
 
 }  // namespace bytepath

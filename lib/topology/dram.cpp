@@ -37,8 +37,9 @@ std::optional<std::string> channel_of(const MemoryModule& module) {
 
 Dram with_ceiling(double bytes_per_second, std::size_t channels, unsigned megatransfers,
                   std::string_view source) {
-  return {.ceiling = Ceiling{bytes_per_second, false,
-                             fmt::format("{} x {} MT/s DRAM, {}", channels, megatransfers, source)}};
+  return {.ceiling =
+              Ceiling{bytes_per_second, false,
+                      fmt::format("{} x {} MT/s DRAM, {}", channels, megatransfers, source)}};
 }
 
 }  // namespace
@@ -81,9 +82,10 @@ Dram declared_dram(std::string_view text) {
   const auto channels = to_number<unsigned>(trim(fields.front())).value_or(0);
   const auto speed = to_number<unsigned>(trim(fields.back())).value_or(0);
   if (fields.size() != 2 || channels < 1 || channels > 1024 || speed < 100 || speed > 100'000) {
-    throw BadInput("'{}' is not CHANNELSxMT/s (1 to 1024 channels, 100 to 100000 MT/s); eight "
-                   "channels of DDR4-3200 are 8x3200",
-                   text);
+    throw BadInput(
+        "'{}' is not CHANNELSxMT/s (1 to 1024 channels, 100 to 100000 MT/s); eight "
+        "channels of DDR4-3200 are 8x3200",
+        text);
   }
   return with_ceiling(channels * (speed * 1e6) * 8, channels, speed, "declared");
 }

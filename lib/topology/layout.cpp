@@ -77,7 +77,8 @@ void read_cpus_and_nodes(hwloc_topology_t topology, Machine& machine) {
   const Bitmap usable(hwloc_bitmap_dup(hwloc_topology_get_allowed_cpuset(topology)),
                       hwloc_bitmap_free);
   const Bitmap bound(hwloc_bitmap_alloc(), hwloc_bitmap_free);
-  if (machine.is_this_system && hwloc_get_cpubind(topology, bound.get(), HWLOC_CPUBIND_THREAD) == 0) {
+  if (machine.is_this_system &&
+      hwloc_get_cpubind(topology, bound.get(), HWLOC_CPUBIND_THREAD) == 0) {
     hwloc_bitmap_and(usable.get(), usable.get(), bound.get());
   }
 
@@ -96,7 +97,8 @@ void read_cpus_and_nodes(hwloc_topology_t topology, Machine& machine) {
   for (auto* unit : objects(topology, HWLOC_OBJ_PU)) {
     const auto cpu = describe_cpu(unit, home_node(nodes, unit->os_index));
     ++machine.total_cpus;
-    if (cpu.node >= 0) std::ranges::find(machine.nodes, cpu.node, &Node::id)->cpus.push_back(cpu.id);
+    if (cpu.node >= 0)
+      std::ranges::find(machine.nodes, cpu.node, &Node::id)->cpus.push_back(cpu.id);
     if (hwloc_bitmap_isset(usable.get(), unit->os_index)) machine.cpus.push_back(cpu);
   }
   std::ranges::sort(machine.cpus, {}, &Cpu::id);
@@ -120,12 +122,12 @@ std::vector<PciDevice> loaded_devices() {
   for (auto* object : objects(topology.get(), HWLOC_OBJ_PCI_DEVICE)) {
     const auto& pci = object->attr->pcidev;
     const auto near = ids_in(hwloc_get_non_io_ancestor_obj(topology.get(), object)->nodeset);
-    devices.push_back(
-        {.address = fmt::format("{:04x}:{:02x}:{:02x}.{:x}", pci.domain, pci.bus, pci.dev, pci.func),
-         .class_id = pci.class_id,
-         .vendor = pci.vendor_id,
-         .device = pci.device_id,
-         .node = near.size() == 1 ? near.front() : -1});
+    devices.push_back({.address = fmt::format("{:04x}:{:02x}:{:02x}.{:x}", pci.domain, pci.bus,
+                                              pci.dev, pci.func),
+                       .class_id = pci.class_id,
+                       .vendor = pci.vendor_id,
+                       .device = pci.device_id,
+                       .node = near.size() == 1 ? near.front() : -1});
   }
   return devices;
 }

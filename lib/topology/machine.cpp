@@ -67,7 +67,8 @@ std::vector<CacheGroup> Machine::cache_groups() const {
     auto group = std::ranges::find_if(groups, [&](const CacheGroup& known) {
       return known.level == cache.level && known.bytes == cache.bytes;
     });
-    if (group == groups.end()) group = groups.insert(group, {cache.level, cache.bytes, cache.line_bytes});
+    if (group == groups.end())
+      group = groups.insert(group, {cache.level, cache.bytes, cache.line_bytes});
     ++group->instances;
   }
   return groups;

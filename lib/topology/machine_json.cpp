@@ -2,9 +2,9 @@
 
 #include <nlohmann/json.hpp>
 
+#include "core/error.h"
 #include "core/numbers.h"
 #include "core/size.h"
-#include "core/error.h"
 
 namespace bytepath {
 namespace {
@@ -72,9 +72,8 @@ void to_json(Json& json, const Ceiling& ceiling) {
 }
 
 void to_json(Json& json, const PcieLink& link) {
-  json = {{"GTps", link.gigatransfers},
-          {"width", link.width},
-          {"GBps", link.bytes_per_second() / 1e9}};
+  json = {
+      {"GTps", link.gigatransfers}, {"width", link.width}, {"GBps", link.bytes_per_second() / 1e9}};
 }
 
 void to_json(Json& json, const PcieHop& hop) {

@@ -56,7 +56,9 @@ std::optional<PciDevice> read_device(const std::string& address, const std::stri
 }  // namespace
 
 double PcieLink::bytes_per_second() const {
-  const double coding = gigatransfers < 8 ? 8.0 / 10 : gigatransfers < 64 ? 128.0 / 130 : 242.0 / 256;
+  const double coding = gigatransfers < 8    ? 8.0 / 10
+                        : gigatransfers < 64 ? 128.0 / 130
+                                             : 242.0 / 256;
   return gigatransfers * 1e9 * coding / 8 * width;
 }
 
@@ -118,8 +120,9 @@ std::vector<PcieHop> pcie_hops(const std::vector<PciDevice>& path) {
     if (!link) continue;
     hops.push_back({device.address, port.address, *link});
     if (device.max_link && port.max_link) {
-      hops.back().possible = {std::min(device.max_link->gigatransfers, port.max_link->gigatransfers),
-                              std::min(device.max_link->width, port.max_link->width)};
+      hops.back().possible = {
+          std::min(device.max_link->gigatransfers, port.max_link->gigatransfers),
+          std::min(device.max_link->width, port.max_link->width)};
     }
   }
   return hops;

@@ -1,0 +1,92 @@
+#include <algorithm>
+
+#include "bench/memory/memory_program.h"
+#include "memory/background_load.h"
+#include "memory/capacity.h"
+#include "memory/latency_workload.h"
+#include "topology/cpu_choice.h"
+
+namespace bytepath {
+namespace {
+
+std::vector<int> chosen_or_all(const std::vector<int>& chosen, const std::vector<int>& usable,
+                               const char* flag, const char* what) {
+  for (const int node : chosen) {
+    if (std::ranges::count(usable, node) == 0) {
+      throw BadInput("{}: there is no node {} with {} that this process may use; choose from {}",
+                     flag, node, what, format_id_list(usable));
+    }
+  }
+  return chosen.empty() ? usable : chosen;
+}
+
+}  // namespace
+
+MemoryProgram::MemoryProgram()
+    : Program("bytepath-memory",
+              "Host memory: STREAM-style kernels, reads and writes, mbw's copies, caches, "
+              "latency and NUMA") {}
+
+void MemoryProgram::add_options(Options& options) {
+  memory.add_to(options);
+  load.add_to(options, "Counts of memory readers beside each latency: 0,1,4 or 0-7");
+  options.size("--block-size", "The block of mbw/block (default 256KiB)", block_bytes);
+  options.value("--cpu-node", "LIST", "The nodes whose CPUs run the numa scenarios (default all)",
+                [this](auto text) { cpu_nodes = parse_id_list(text); });
+  options.value("--memory-node", "LIST", "The nodes that hold their buffers (default all)",
+                [this](auto text) { memory_nodes = parse_id_list(text); });
+}
+
+void MemoryProgram::add_scenarios() {
+  cpu_nodes = chosen_or_all(cpu_nodes, machine().nodes_with_cpus(), "--cpu-node", "CPUs");
+  // A GPU's memory is no default, but may be asked for.
+  auto with_memory = machine().nodes_with_memory();
+  for (const int id : memory_nodes) {
+    if (machine().node(id).has_usable_memory()) with_memory.push_back(id);
+  }
+  memory_nodes = chosen_or_all(memory_nodes, with_memory, "--memory-node", "memory");
+  plan_load(machine(), load.counts.back(), {});
+  MemoryFamily::declare_all(*this);
+}
+
+Scenario MemoryProgram::arrays(const std::string& name, ArraySpec spec, const Setting& size,
+                               const Setting& threads) const {
+  spec.pages = memory.pages;
+  spec.bytes = size.value.value_or(auto_size(machine(), array_count(spec.operation)));
+  spec.cpus = choose_cpus(machine(), threads.value.value_or(thread_limit(machine())));
+  spec.pinned = memory.variants.find(spec.operation);
+  return {name + memory.pages_key(), [this, spec] { check_arrays(machine(), spec); },
+          [this, spec] { return make_array_workload(machine(), spec); }};
+}
+
+void MemoryProgram::add_chases(const std::string& name, const Setting& size,
+                               std::optional<int> cpu_node, std::optional<int> memory_node) {
+  const Placement placement{memory.pages, memory_node};
+  const LatencySpec spec{size.value.value_or(auto_size(machine(), 1, placement)), placement,
+                         spread_cpus(machine(), cpu_node).front()};
+  for (const int count : load.counts) {
+    // A count that suits the machine may be too large for one of its nodes.
+    if (static_cast<std::size_t>(count) >= thread_limit(machine(), cpu_node)) continue;
+    const auto readers = plan_load(machine(), count, placement, cpu_node);
+    const auto check = [this, spec, readers] {
+      check_latency(machine(), spec);
+      check_fits(machine(), {{spec.bytes, 1, spec.placement}, readers.need()},
+                 readers.cpus.size() + 1);
+    };
+    const auto make = [this, spec, readers] {
+      return with_load(machine(), readers, std::make_unique<LatencyWorkload>(machine(), spec));
+    };
+    add({name + memory.pages_key() + LoadOptions::key(count), check, make, !memory_node});
+  }
+}
+
+std::vector<Setting> MemoryProgram::sweep_sizes() const {
+  return sizes_or(size_sweep(4 * KiB, auto_size(machine(), 1), 2));
+}
+
+}  // namespace bytepath
+
+int main(int argc, char** argv) {
+  bytepath::MemoryProgram program;
+  return run_program(program, argc, argv);
+}

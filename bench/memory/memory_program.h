@@ -1,0 +1,41 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "cpu/plain_kernels.h"
+#include "fixtures/memory_options.h"
+#include "fixtures/program.h"
+#include "memory/array_workload.h"
+
+namespace bytepath {
+
+class MemoryProgram final : public Program {
+ public:
+  MemoryProgram();
+
+  void add_options(Options& options) override;
+  void add_scenarios() override;
+
+  // Completes the spec with the size, CPUs, pages and pinned variant, and the name with the pages.
+  Scenario arrays(const std::string& name, ArraySpec spec, const Setting& size,
+                  const Setting& threads) const;
+
+  // One pointer chase for each count of load threads.
+  void add_chases(const std::string& name, const Setting& size, std::optional<int> cpu_node = {},
+                  std::optional<int> memory_node = {});
+
+  // From 4 KiB to beyond the last cache.
+  std::vector<Setting> sweep_sizes() const;
+
+  MemoryOptions memory;
+  LoadOptions load;
+  std::size_t block_bytes = mbw_block_bytes;
+  std::vector<int> cpu_nodes;
+  std::vector<int> memory_nodes;
+};
+
+using MemoryFamily = Family<MemoryProgram>;
+
+}  // namespace bytepath

@@ -1,0 +1,26 @@
+// STREAM-style kernels on doubles: what the machine can do, and what ordinary code gets.
+#include "bench/memory/memory_program.h"
+
+namespace bytepath {
+namespace {
+
+const MemoryFamily stream([](MemoryProgram& program) {
+  for (const auto operation :
+       {Operation::copy, Operation::scale, Operation::add, Operation::triad}) {
+    for (const bool tuned : {true, false}) {
+      const auto family =
+          fmt::format("stream/{}/kernel:{}", name_of(operation), tuned ? "tuned" : "plain");
+      const ArraySpec spec{.operation = operation,
+                           .elements = Elements::doubles,
+                           .kernel = tuned ? Kernel() : plain_kernel(operation)};
+      for (const auto& threads : program.threads_or({thread_setting(1), all_threads})) {
+        for (const auto& size : program.sizes_or({automatic_size})) {
+          program.add(program.arrays(family + threads.key + size.key, spec, size, threads));
+        }
+      }
+    }
+  }
+});
+
+}  // namespace
+}  // namespace bytepath

@@ -1,0 +1,74 @@
+// The `bytepath` command: all of its flags are declared here, and each subcommand is one call.
+#include <CLI/CLI.hpp>
+#include <cstdio>
+#include <memory>
+
+#include "core/interrupt.h"
+#include "core/version.h"
+#include "tools/bytepath/mbw_command.h"
+#include "tools/bytepath/topology_command.h"
+
+namespace bytepath {
+namespace {
+
+void add_topology(CLI::App& app, Status& status) {
+  auto* command = app.add_subcommand("topology", "Show nodes, caches, limits, links and ceilings");
+  const auto arguments = std::make_shared<TopologyArguments>();
+  command->add_flag("--json", arguments->json, "Print JSON");
+  command->add_option("--dram", arguments->dram, "Declare all sockets' memory: 8x3200")
+      ->type_name("CHANNELSxMTS");
+  command->callback([arguments, &status] { status = run_topology(*arguments); });
+}
+
+void add_mbw(CLI::App& app, Status& status) {
+  auto* command = app.add_subcommand("mbw", "Copy memory, with mbw's flags and lines");
+  const auto arguments = std::make_shared<MbwArguments>();
+  command->option_defaults()->multi_option_policy(CLI::MultiOptionPolicy::TakeLast);
+  command->add_option("size", arguments->mebibytes, "Each of the two arrays")
+      ->type_name("MiB")
+      ->required();
+  command->add_option("-n", arguments->runs, "Runs of each method (default 10; 0 never ends)")
+      ->type_name("N");
+  command->add_option("-t", arguments->methods, "0 memcpy, 1 a loop over words, 2 memcpy in blocks")
+      ->type_name("METHOD")
+      ->allow_extra_args(false)
+      ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
+  command->add_option("-b", arguments->block, "The block of -t2 (default 262144)")
+      ->type_name("BYTES");
+  command->add_flag("-a", arguments->hide_average, "Leave out the average");
+  command->add_flag("-q", arguments->quiet, "Print only the results");
+  command->callback([arguments, &status] { status = run_mbw(*arguments); });
+}
+
+Status run(int argc, char** argv) {
+  auto status = Status::ok;
+  CLI::App app("Measures how fast this machine moves bytes, and says why", "bytepath");
+  app.set_version_flag("--version", fmt::format("bytepath {}", version()));
+  app.require_subcommand(0, 1);
+  add_topology(app, status);
+  add_mbw(app, status);
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::Success& request) {
+    app.exit(request);
+    return Status::ok;
+  } catch (const CLI::ParseError& error) {
+    throw BadInput("{}; see --help", error.what());
+  }
+  if (app.get_subcommands().empty()) throw BadInput("name a subcommand\n\n{}", app.help());
+  return status;
+}
+
+}  // namespace
+}  // namespace bytepath
+
+int main(int argc, char** argv) {
+  bytepath::exit_on_interrupt();
+  try {
+    return static_cast<int>(bytepath::run(argc, argv));
+  } catch (const std::exception&) {
+    const auto error = bytepath::current_error();
+    std::fprintf(stderr, "bytepath: %s\n", error.what());
+    return static_cast<int>(error.status());
+  }
+}
