@@ -25,7 +25,9 @@ std::vector<int> chosen_or_all(const std::vector<int>& chosen, const std::vector
 MemoryProgram::MemoryProgram()
     : Program("bytepath-memory",
               "Host memory: STREAM-style kernels, reads and writes, mbw's copies, caches, "
-              "latency and NUMA") {}
+              "latency and NUMA") {
+  takes_counters_ = true;
+}
 
 void MemoryProgram::add_options(Options& options) {
   memory.add_to(options);

@@ -33,6 +33,7 @@ class CountedWorkload final : public Workload {
 
   void verify() override { inner_->verify(); }
   void tune() override { inner_->tune(); }
+  std::uint64_t batch_unit() const override { return inner_->batch_unit(); }
 
   Description describe() const override {
     auto description = inner_->describe();

@@ -111,7 +111,7 @@ CounterPlan discover_counters(const PlatformChoice& choice, const CounterHost& h
   const auto processors = read_processors(host.root);
   auto plan =
       platform ? plan_chosen(*platform, host, processors) : first_that_fits(host, processors);
-  if (host.dram_ceiling) share_ceiling(plan, *host.dram_ceiling, host.dram_channels);
+  if (host.dram.ceiling) share_ceiling(plan, *host.dram.ceiling, host.dram.channels);
   return plan;
 }
 

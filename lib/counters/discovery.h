@@ -3,8 +3,8 @@
 #include <optional>
 #include <string>
 
-#include "core/ceiling.h"
 #include "counters/plan.h"
+#include "topology/machine.h"
 
 namespace bytepath {
 
@@ -17,9 +17,12 @@ struct PlatformChoice {
 struct CounterHost {
   std::string root;  // stands before /sys and /proc
   bool virtual_machine = false;
-  std::optional<Ceiling> dram_ceiling;
-  int dram_channels = 0;  // populated; 0 if unknown
+  Dram dram;
 };
+
+inline CounterHost counter_host(const Machine& machine) {
+  return {.virtual_machine = machine.is_virtual, .dram = machine.dram};
+}
 
 // Opens nothing. Throws Unavailable with what is missing and the remedy, or BadInput.
 CounterPlan discover_counters(const PlatformChoice& choice, const CounterHost& host);

@@ -127,7 +127,7 @@ CounterPlan plan_counters(const Platform& platform, const std::vector<Pmu>& pmus
   return plan;
 }
 
-void share_ceiling(CounterPlan& plan, const Ceiling& machine, int channels) {
+void share_ceiling(CounterPlan& plan, const Ceiling& machine, std::size_t channels) {
   const auto sockets = std::ranges::count_if(
       plan.scopes, [](const Scope& scope) { return scope.socket && !scope.channel; });
   for (auto& scope : plan.scopes) {
@@ -136,7 +136,7 @@ void share_ceiling(CounterPlan& plan, const Ceiling& machine, int channels) {
     } else if (!scope.channel) {
       scope.ceiling = machine.scaled(1.0 / static_cast<double>(sockets));
     } else if (plan.platform.covers == Coverage::channel && channels > 0) {
-      scope.ceiling = machine.scaled(1.0 / channels);
+      scope.ceiling = machine.scaled(1.0 / static_cast<double>(channels));
     }
   }
 }

@@ -49,6 +49,6 @@ CounterPlan plan_counters(const Platform& platform, const std::vector<Pmu>& pmus
 
 // Shares the machine's DRAM ceiling evenly among its sockets and its populated channels. With
 // `channels` 0, their number is unknown.
-void share_ceiling(CounterPlan& plan, const Ceiling& machine, int channels);
+void share_ceiling(CounterPlan& plan, const Ceiling& machine, std::size_t channels);
 
 }  // namespace bytepath

@@ -75,7 +75,8 @@ Pmu::Pmu(std::string folder, std::string name)
 std::vector<Pmu> Pmu::find(const std::string& root, const std::string& pattern) {
   const auto folder = root + "/sys/bus/event_source/devices/";
   auto names = list_folder(folder);
-  std::ranges::stable_sort(names, {}, &std::string::size);
+  std::ranges::sort(names, {},
+                    [](const std::string& name) { return std::pair{name.size(), name}; });
   std::vector<Pmu> found;
   for (const auto& name : names) {
     if (matches_pattern(pattern, name)) found.push_back(Pmu(folder + name, name));

@@ -37,9 +37,9 @@ std::optional<std::string> channel_of(const MemoryModule& module) {
 
 Dram with_ceiling(double bytes_per_second, std::size_t channels, unsigned megatransfers,
                   std::string_view source) {
-  return {.ceiling =
-              Ceiling{bytes_per_second, false,
-                      fmt::format("{} x {} MT/s DRAM, {}", channels, megatransfers, source)}};
+  return {.ceiling = Ceiling{bytes_per_second, false,
+                             fmt::format("{} x {} MT/s DRAM, {}", channels, megatransfers, source)},
+          .channels = channels};
 }
 
 }  // namespace

@@ -13,6 +13,7 @@ namespace bytepath {
 
 struct Dram {
   std::optional<Ceiling> ceiling;
+  std::size_t channels = 0;  // populated, where the ceiling is known
   std::string why_unknown;
 };
 

@@ -33,6 +33,7 @@ struct AllocatingCopy : Workload {
     if (broken) throw Failure("a bad byte");
   }
   void tune() override { tuned = true; }
+  std::uint64_t batch_unit() const override { return 64; }
   Description describe() const override {
     return {.pass_bytes = 384'000, .counters = {{"own", 1}}};
   }
@@ -116,6 +117,7 @@ TEST_F(CountedWorkloadTest, LabelsFiguresThatDeserveDoubt) {
 TEST_F(CountedWorkloadTest, PassesTuningAndFaultsOn) {
   counted_->tune();
   EXPECT_TRUE(copy_->tuned);
+  EXPECT_EQ(counted_->batch_unit(), 64U);
   copy_->broken = true;
   EXPECT_TRUE(throws(Status::failed, "a bad byte", [&] { counted_->verify(); }));
 }

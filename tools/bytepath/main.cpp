@@ -1,5 +1,6 @@
 // The `bytepath` command: all of its flags are declared here, and each subcommand is one call.
 #include <CLI/CLI.hpp>
+#include <algorithm>
 #include <cstdio>
 #include <memory>
 
@@ -7,6 +8,7 @@
 #include "core/version.h"
 #include "tools/bytepath/mbw_command.h"
 #include "tools/bytepath/topology_command.h"
+#include "tools/bytepath/watch/watch.h"
 
 namespace bytepath {
 namespace {
@@ -40,12 +42,53 @@ void add_mbw(CLI::App& app, Status& status) {
   command->callback([arguments, &status] { status = run_mbw(*arguments); });
 }
 
+// Takes the words after `watch ... --` off the arguments. CLI11 would split one such as "[a,b]".
+std::vector<std::string> take_watched_command(int& argc, char** argv) {
+  if (argc < 2 || argv[1] != std::string_view("watch")) return {};
+  char** const end = argv + argc;
+  char** const mark = std::find(argv, end, std::string_view("--"));
+  if (mark == end) return {};
+  if (mark + 1 == end) throw BadInput("name a command after --, or leave -- out");
+  argc = static_cast<int>(mark - argv);
+  return {mark + 1, end};
+}
+
+void add_watch(CLI::App& app, Status& status, std::vector<std::string> watched) {
+  auto* command = app.add_subcommand("watch", "Show the DRAM traffic of each channel, live");
+  const auto arguments = std::make_shared<WatchArguments>();
+  arguments->command = std::move(watched);
+  command->footer(
+      "bytepath watch [OPTIONS] -- COMMAND... watches while the command runs, then prints totals,\n"
+      "mean and peak, and returns the command's status.");
+  command->option_defaults()->multi_option_policy(CLI::MultiOptionPolicy::TakeLast);
+  command->add_option("--interval", arguments->interval, "0.5, 2s or 100ms (default 1s)")
+      ->type_name("TIME");
+  command->add_option("--count", arguments->count, "Stop after so many intervals")->type_name("N");
+  const auto add_recording = [&](const char* flag, auto& path, const char* help) {
+    const auto keep = [&path](const std::string& text) { path = text.empty() ? "-" : text; };
+    command->add_option_function<std::string>(flag, keep, help)
+        ->type_name("[FILE]")
+        ->expected(0, 1);
+  };
+  add_recording("--csv", arguments->csv, "Record CSV, by default to standard output");
+  add_recording("--json", arguments->json, "Record one JSON object a line, likewise");
+  command->add_flag("--list", arguments->list, "Show the channels, and their events for perf stat");
+  command->add_option("--platform", arguments->choice.platform, "A built-in one, or a JSON file")
+      ->type_name("NAME|FILE");
+  command->add_option("--cmn-nodes", arguments->choice.cmn_nodes, "An Arm CMN mesh's memory ports")
+      ->type_name("ID[:PORT],...");
+  command->add_option("--dram", arguments->dram, "Declare all sockets' memory: 8x3200")
+      ->type_name("CHANNELSxMTS");
+  command->callback([arguments, &status] { status = run_watch(*arguments); });
+}
+
 Status run(int argc, char** argv) {
   auto status = Status::ok;
   CLI::App app("Measures how fast this machine moves bytes, and says why", "bytepath");
   app.set_version_flag("--version", fmt::format("bytepath {}", version()));
   app.require_subcommand(0, 1);
   add_topology(app, status);
+  add_watch(app, status, take_watched_command(argc, argv));
   add_mbw(app, status);
   try {
     app.parse(argc, argv);

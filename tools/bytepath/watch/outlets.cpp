@@ -1,0 +1,93 @@
+#include "tools/bytepath/watch/outlets.h"
+
+#include <filesystem>
+#include <utility>
+
+#include "core/error.h"
+#include "core/files.h"
+#include "tools/bytepath/watch/views.h"
+
+namespace bytepath {
+namespace {
+
+bool same_file(const std::string& one, const std::string& other) {
+  namespace fs = std::filesystem;
+  std::error_code ignored;
+  const auto resolved = [&](const std::string& path) {
+    return fs::weakly_canonical(fs::absolute(path, ignored), ignored);
+  };
+  return fs::equivalent(one, other, ignored) ||
+         (!resolved(one).empty() && resolved(one) == resolved(other));
+}
+
+}  // namespace
+
+void Outlets::check(const WatchArguments& arguments) {
+  for (const auto& [option, path] :
+       {std::pair{"--csv", arguments.csv}, std::pair{"--json", arguments.json}}) {
+    if (!path) continue;
+    if (*path == "-" && !arguments.command.empty()) {
+      throw BadInput("standard output is the command's; give {} a file", option);
+    }
+    if (arguments.choice.platform && same_file(*path, *arguments.choice.platform)) {
+      throw BadInput("{} would overwrite the platform file '{}'; name another", option, *path);
+    }
+    if (*path != "-") check_writable(*path);
+  }
+  if (arguments.csv && arguments.json && same_file(*arguments.csv, *arguments.json)) {
+    throw BadInput("--csv and --json both go to '{}'; give each a file of its own", *arguments.csv);
+  }
+}
+
+Outlets::Outlets(const WatchArguments& arguments, const CounterPlan& plan, const WatchStart& start)
+    : plan_(plan) {
+  if (arguments.csv) csv_.emplace(*arguments.csv);
+  if (arguments.json) json_.emplace(*arguments.json);
+  if (arguments.command.empty() && arguments.csv != "-" && arguments.json != "-") {
+    if (Screen::is_available()) {
+      screen_.emplace();
+    } else {
+      plain_.emplace("-");
+    }
+  }
+  send(csv_, csv_heading());
+  send(json_, json_start(plan, start));
+  send(plain_, plain_heading(plan));
+  refresh();
+}
+
+void Outlets::show(Reading reading) {
+  if (csv_) send(csv_, csv_rows(plan_, reading));
+  if (json_) send(json_, json_sample(plan_, reading));
+  if (plain_) send(plain_, plain_lines(plan_, reading));
+  latest_ = std::move(reading);
+  refresh();
+}
+
+void Outlets::refresh() {
+  if (!screen_) return;
+  screen_->suspend_if_asked();
+  screen_->draw(latest_ ? live_frame(plan_, *latest_, Screen::size())
+                        : std::vector<std::string>{"bytepath watch: counting the first interval"});
+}
+
+void Outlets::finish(const Summary& summary, std::optional<int> command_status) {
+  send(json_, json_summary(plan_, summary, command_status));
+  // The live view leaves with the alternate screen, so the summary takes its place.
+  const bool wants_table = screen_ || command_status;
+  screen_.reset();
+  const auto text = (wants_table ? summary_table(plan_, summary) : "") + failures_;
+  std::fputs(text.c_str(), stderr);
+}
+
+void Outlets::send(std::optional<LineFile>& output, const std::string& lines) {
+  try {
+    if (!output || output->write(lines)) return;
+  } catch (const Failure& error) {
+    failures_ += fmt::format("bytepath: {}\n", error.what());
+  }
+  output.reset();
+  any_lost_ = true;
+}
+
+}  // namespace bytepath
