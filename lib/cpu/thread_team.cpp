@@ -80,9 +80,17 @@ Span ThreadTeam::wait() {
 }
 
 void ThreadTeam::serve(std::size_t member) {
-  std::unique_lock lock(mutex_);
+  // A core that sleeps between two samples loses its caches and its clock speed, or under a
+  // hypervisor wakes as another core. So a member stays awake for a while.
+  constexpr double awake_seconds = 5e-3;
   for (std::uint64_t done = 0;; ++done) {
-    launched_.wait(lock, [&] { return round_ != done || dismissed_; });
+    const auto called = [&] { return round_ != done || dismissed_; };
+    const double bedtime = steady_seconds() + awake_seconds;
+    while (!called() && steady_seconds() < bedtime) std::this_thread::yield();
+    // Blocking on the mutex would be sleep too.
+    std::unique_lock lock(mutex_, std::defer_lock);
+    while (!lock.try_lock()) std::this_thread::yield();
+    launched_.wait(lock, called);
     if (round_ == done) return;
     lock.unlock();
 

@@ -70,9 +70,9 @@ class ThreadTeam {
   std::condition_variable finished_;
   Job job_;
   StartLine* line_ = nullptr;
-  std::uint64_t round_ = 0;
+  std::atomic<std::uint64_t> round_{0};
   std::size_t working_ = 0;
-  bool dismissed_ = false;
+  std::atomic<bool> dismissed_{false};
   std::vector<std::thread> threads_;
 };
 
