@@ -7,4 +7,4 @@ add_executable(bytepath-memory
   cache.cpp
   latency.cpp
   numa.cpp)
-target_link_libraries(bytepath-memory PRIVATE bytepath_fixtures)
+target_link_libraries(bytepath-memory PRIVATE bytepath_fixtures bytepath_transfer)

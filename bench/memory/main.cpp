@@ -48,6 +48,7 @@ void MemoryProgram::add_scenarios() {
   }
   memory_nodes = chosen_or_all(memory_nodes, with_memory, "--memory-node", "memory");
   plan_load(machine(), load.counts.back(), {});
+  engine.emplace(machine(), ranks(), EngineSettings{memory.pages, memory.variants});
   MemoryFamily::declare_all(*this);
 }
 

@@ -8,6 +8,7 @@
 #include "fixtures/memory_options.h"
 #include "fixtures/program.h"
 #include "memory/array_workload.h"
+#include "transfer/engine.h"
 
 namespace bytepath {
 
@@ -34,6 +35,7 @@ class MemoryProgram final : public Program {
   std::size_t block_bytes = mbw_block_bytes;
   std::vector<int> cpu_nodes;
   std::vector<int> memory_nodes;
+  std::optional<Engine> engine;
 };
 
 using MemoryFamily = Family<MemoryProgram>;

@@ -1,8 +1,30 @@
 // Every node with CPUs against every node with memory, which holds all the buffers.
 #include "bench/memory/memory_program.h"
+#include "memory/capacity.h"
+#include "topology/cpu_choice.h"
 
 namespace bytepath {
 namespace {
+
+void add_transfers(MemoryProgram& program, Operation operation, const std::string& pair,
+                   const Setting& size, int cpu_node, int memory_node) {
+  const Location memory{MemoryKind::pageable, memory_node};
+  Transfer transfer{.executor = {ExecutorKind::cpu, cpu_node}};
+  if (operation != Operation::write) transfer.sources = {memory};
+  if (operation != Operation::read) transfer.destinations = {memory};
+  transfer.bytes = size.value.value_or(
+      auto_size(program.machine(), array_count(operation), {.node = memory_node}));
+
+  const auto limit = thread_limit(program.machine(), cpu_node);
+  for (const auto& threads : program.threads_or({all_threads})) {
+    if (threads.value > limit) continue;  // it suits the machine, but not this node
+    transfer.sub_executors = static_cast<int>(threads.value.value_or(limit));
+    program.add({fmt::format("numa/{}{}{}{}", name_of(operation), pair,
+                             threads.value ? threads.key : "", program.memory.pages_key()),
+                 [&program, transfer] { program.engine->check({transfer}); },
+                 [&program, transfer] { return program.engine->make({transfer}); }});
+  }
+}
 
 const MemoryFamily numa([](MemoryProgram& program) {
   for (const int cpu_node : program.cpu_nodes) {
@@ -10,6 +32,9 @@ const MemoryFamily numa([](MemoryProgram& program) {
       for (const auto& size : program.sizes_or({automatic_size})) {
         const auto pair =
             fmt::format("/cpu_node:{}/memory_node:{}{}", cpu_node, memory_node, size.key);
+        for (const auto operation : {Operation::read, Operation::write, Operation::copy}) {
+          add_transfers(program, operation, pair, size, cpu_node, memory_node);
+        }
         program.add_chases("numa/latency" + pair, size, cpu_node, memory_node);
       }
     }

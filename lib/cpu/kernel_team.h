@@ -25,6 +25,8 @@ class KernelTeam {
 
   // Calibrates, which overwrites the outputs with right values.
   void tune();
+  const Variant& variant() const { return variant_; }
+  void use(const Variant& variant) { variant_ = variant; }
 
   Span run(std::uint64_t passes) { return team_.run(job(passes)); }
 

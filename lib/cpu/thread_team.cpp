@@ -68,9 +68,13 @@ void ThreadTeam::launch(Job job, StartLine& line) {
   launched_.notify_all();
 }
 
-Span ThreadTeam::wait() {
+void ThreadTeam::settle() {
   std::unique_lock lock(mutex_);
   finished_.wait(lock, [this] { return working_ == 0; });
+}
+
+Span ThreadTeam::wait() {
+  settle();
   Span whole = outcomes_.front().span;
   for (const auto& [span, error] : outcomes_) {
     if (error) std::rethrow_exception(error);

@@ -54,6 +54,9 @@ class ThreadTeam {
   void launch(Job job, StartLine& line);
   Span wait();
 
+  // Waits for a launched job, if there is one, and ignores its outcome.
+  void settle();
+
  private:
   struct Outcome {
     Span span;

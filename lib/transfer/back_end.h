@@ -1,0 +1,129 @@
+// How a kind of device joins the engine: with memory, and with executors. The engine owns the
+// data in the buffers, their verification, the common start and the sums over ranks.
+#pragma once
+
+#include <cstdint>
+#include <limits>
+#include <memory>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "core/workload.h"
+#include "memory/placement.h"
+#include "transfer/inventory.h"
+#include "transfer/transfer.h"
+
+namespace bytepath {
+
+// The buffer of one location.
+class Storage {
+ public:
+  Storage() = default;
+  Storage(const Storage&) = delete;
+  Storage& operator=(const Storage&) = delete;
+  virtual ~Storage() = default;
+
+  // Of the transfer's first byte.
+  virtual std::byte* data() const = 0;
+
+  // If so, CPU threads use data() to fill it, check it and run transfers on it.
+  virtual bool cpu_accessible() const { return true; }
+
+  // Otherwise the engine moves its contents through these, which return when the bytes are there.
+  virtual void write(std::size_t /*offset*/, std::span<const std::byte> /*bytes*/) {}
+  virtual void read(std::size_t /*offset*/, std::span<std::byte> /*bytes*/) const {}
+};
+
+struct StorageRequest {
+  Location location;
+  Placement placement;  // for host memory
+  std::size_t bytes = 0;
+  std::size_t offset = 0;   // data() lies so far behind an aligned address
+  std::size_t operand = 0;  // its place in Transfer::locations
+};
+
+// A transfer with its buffers; those of other ranks are null. One source is copied bit for bit,
+// and several are added as floats. With no source, 32-bit word i is seed + i * write_step.
+struct Job {
+  Transfer transfer;  // nearest_nic has become nic
+  std::vector<Storage*> sources;
+  std::vector<Storage*> destinations;
+  std::uint32_t seed = 0;
+};
+
+struct RoundTimes {
+  double span = 0;           // from the common start to the last finish
+  std::vector<double> jobs;  // 0 for those that another rank times
+};
+
+// What a job with no destination summed over all sources and passes since the last reset.
+struct ReadSum {
+  std::uint64_t sum = 0;
+  std::size_t word_bytes = 8;
+};
+
+// Runs all of one back end's jobs in a test, in rounds.
+class Crew {
+ public:
+  Crew() = default;
+  Crew(const Crew&) = delete;
+  Crew& operator=(const Crew&) = delete;
+  virtual ~Crew() = default;
+
+  virtual std::uint64_t most_passes() const { return std::numeric_limits<std::uint64_t>::max(); }
+
+  // prepare does all that can be done ahead, and start returns at once. If another crew throws in
+  // between, this one is destroyed and must not hang.
+  virtual void prepare(std::uint64_t passes) = 0;
+  virtual void start() = 0;
+  virtual RoundTimes finish() = 0;
+
+  // A round with no other crew and no other rank.
+  virtual RoundTimes run_alone(std::uint64_t passes) {
+    prepare(passes);
+    start();
+    return finish();
+  }
+
+  virtual void tune() {}
+  virtual void reset() {}  // after the engine has poisoned the destinations
+  virtual ReadSum read_sum(std::size_t /*job*/) { return {}; }
+
+  // Sets the ceiling and facts of each job's part, and adds to the whole. The whole's ceiling is
+  // kept only if this crew is alone; where it has none, it is the sum of the parts' ceilings.
+  virtual void describe(const std::vector<Part*>& parts, Description& whole) const = 0;
+};
+
+class BackEnd {
+ public:
+  BackEnd() = default;
+  BackEnd(const BackEnd&) = delete;
+  BackEnd& operator=(const BackEnd&) = delete;
+  virtual ~BackEnd() = default;
+
+  // Adds its devices, or why there are none, to what earlier back ends found. Does not throw for
+  // absent hardware.
+  virtual void survey(Inventory& inventory) = 0;
+
+  virtual bool executes(ExecutorKind kind) const = 0;
+
+  // The last back end that says so allocates the location.
+  virtual bool stores(const Location& location, const Transfer& transfer) const = 0;
+
+  // If so, every rank makes a crew, of all ranks' jobs, and calls it in step. Otherwise a rank's
+  // crew has that rank's jobs, and exists only if there are some.
+  virtual bool spans_ranks() const { return false; }
+
+  // Sees a whole valid test, whose host memory fits, and judges this rank's share: BadInput for
+  // what cannot fit or be done, Unavailable for what the hardware lacks. Allocates nothing.
+  virtual void check(const TransferList& test, int rank) const = 0;
+
+  // Host pages come touched, and checked to be on their node.
+  virtual std::unique_ptr<Storage> allocate(const StorageRequest& request) = 0;
+
+  // The sources are filled by now.
+  virtual std::unique_ptr<Crew> hire(std::vector<Job> jobs) = 0;
+};
+
+}  // namespace bytepath

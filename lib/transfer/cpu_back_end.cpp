@@ -1,0 +1,249 @@
+#include "transfer/cpu_back_end.h"
+
+#include <algorithm>
+#include <deque>
+#include <set>
+
+#include "core/error.h"
+#include "core/numbers.h"
+#include "cpu/kernel_team.h"
+#include "memory/host_buffer.h"
+#include "topology/cpu_choice.h"
+
+namespace bytepath {
+namespace {
+
+constexpr std::size_t most_threads = 4096;  // on a rank
+
+// Calibration takes a good part of a second, so transfers of one shape share its outcome.
+using KnownVariants = std::map<std::vector<std::size_t>, Variant>;
+
+std::vector<std::size_t> shape_of(const Transfer& transfer) {
+  std::vector<std::size_t> shape{transfer.bytes, static_cast<std::size_t>(transfer.sub_executors),
+                                 transfer.sources.size()};
+  for (const auto& location : transfer.locations()) {
+    shape.push_back(location.index == transfer.executor.index ? 0 : 1);
+  }
+  return shape;
+}
+
+Operation operation_of(const Transfer& transfer) {
+  if (transfer.destinations.empty()) return Operation::read;
+  if (transfer.sources.empty()) return Operation::write;
+  return transfer.sources.size() == 1 ? Operation::copy : Operation::sum;
+}
+
+Operands operands_of(const Job& job) {
+  Operands operands{.bytes = job.transfer.bytes, .seed = job.seed};
+  for (const auto* source : job.sources) operands.add_input(source->data());
+  for (const auto* destination : job.destinations) operands.add_output(destination->data());
+  return operands;
+}
+
+class HostStorage final : public Storage {
+ public:
+  HostStorage(const Machine& machine, const StorageRequest& request)
+      : buffer_(machine, request.bytes, request.placement,
+                request.offset + array_offset(request.operand, request.placement.pages)) {
+    buffer_.touch({0, request.bytes});
+    if (request.placement.node) check_on_node(machine, buffer_.span(), *request.placement.node);
+  }
+
+  std::byte* data() const override { return buffer_.data(); }
+
+ private:
+  HostBuffer buffer_;
+};
+
+class CpuCrew final : public Crew {
+ public:
+  CpuCrew(const Machine& machine, const std::vector<Job>& jobs, const PinnedVariants& pinned,
+          KnownVariants& known)
+      : machine_(machine), known_(known) {
+    std::map<int, std::size_t> dealt;
+    std::vector<std::span<const std::byte>> buffers;
+    for (const auto& job : jobs) {
+      const int node = job.transfer.executor.index;
+      const auto available = spread_cpus(machine, node);
+      std::vector<int> cpus(job.transfer.sub_executors);
+      for (auto& cpu : cpus) cpu = available[dealt[node]++ % available.size()];
+      all_cpus_.insert(all_cpus_.end(), cpus.begin(), cpus.end());
+      const auto operation = operation_of(job.transfer);
+      members_.emplace_back(
+          job, cpus,
+          KernelChoice{operation, {}, pinned.find(operation), machine.cache_bytes(cpus)});
+      for (const auto& end : {job.sources, job.destinations}) {
+        for (const auto* storage : end) buffers.emplace_back(storage->data(), job.transfer.bytes);
+      }
+    }
+    pages_ = obtained_pages(machine, buffers);
+  }
+
+  ~CpuCrew() override {
+    if (awaits_start_) line_->arrive_and_wait();
+  }
+
+  void prepare(std::uint64_t passes) override {
+    launch(passes, all_cpus_.size() + 1);
+    awaits_start_ = true;
+  }
+
+  void start() override {
+    awaits_start_ = false;
+    line_->arrive_and_wait();
+  }
+
+  RoundTimes finish() override {
+    std::vector<Span> spans;
+    spans.reserve(members_.size());
+    for (auto& member : members_) spans.push_back(member.team.wait());
+    const double start = std::ranges::min(spans, {}, &Span::start).start;
+    RoundTimes times{.span = std::ranges::max(spans, {}, &Span::finish).finish - start};
+    for (const auto& span : spans) times.jobs.push_back(span.finish - start);
+    return times;
+  }
+
+  // The caller stays out of the start, or it would hold up the thread whose CPU it borrows.
+  RoundTimes run_alone(std::uint64_t passes) override {
+    launch(passes, all_cpus_.size());
+    return finish();
+  }
+
+  void tune() override {
+    for (auto& member : members_) {
+      const auto shape = shape_of(member.transfer);
+      if (!known_.contains(shape)) {
+        member.kernel.tune();
+        known_[shape] = member.kernel.variant();
+      }
+      member.kernel.use(known_[shape]);
+    }
+  }
+
+  void reset() override {
+    for (auto& member : members_) member.kernel.reset_checksum();
+  }
+
+  ReadSum read_sum(std::size_t job) override { return {members_.at(job).kernel.checksum(), 8}; }
+
+  void describe(const std::vector<Part*>& parts, Description& whole) const override {
+    double payload = 0;
+    double traffic = 0;
+    std::set<std::string> variants;
+    for (std::size_t job = 0; job < members_.size(); ++job) {
+      const auto& [transfer, team, kernel] = members_[job];
+      const auto ends = static_cast<double>(transfer.locations().size());
+      payload += static_cast<double>(transfer.bytes);
+      traffic += static_cast<double>(transfer.bytes) * ends;
+      variants.insert(kernel.variant_name().value());
+      parts[job]->facts["variant"] = kernel.variant_name().value();
+      parts[job]->facts["cpus"] = format_id_list(team.cpus());
+      parts[job]->ceiling = ceiling(transfer.bytes, 1 / ends);
+    }
+    const bool all_in_memory =
+        std::ranges::all_of(parts, [](auto* part) { return !!part->ceiling; });
+    if (all_in_memory) whole.ceiling = ceiling(whole.size_bytes, payload / traffic);
+    // Many small buffers can outgrow the caches together.
+    const auto cached = machine_.cache_bytes(all_cpus_);
+    if (payload < static_cast<double>(cache_multiple * cached)) whole.cache_bytes = cached;
+    whole.counters["thread_count"] = static_cast<double>(all_cpus_.size());
+    whole.facts.insert(pages_.begin(), pages_.end());
+    if (variants.size() == 1) {
+      whole.labels.push_back("variant:" + *variants.begin());
+      whole.facts["variant"] = *variants.begin();
+    }
+  }
+
+ private:
+  struct Member {
+    Member(const Job& job, const std::vector<int>& cpus, const KernelChoice& choice)
+        : transfer(job.transfer), team(cpus), kernel(team, operands_of(job), choice) {}
+    // The team may still be running the kernel, if another crew failed in mid-round.
+    ~Member() { team.settle(); }
+
+    Transfer transfer;
+    ThreadTeam team;
+    KernelTeam kernel;
+  };
+
+  void launch(std::uint64_t passes, std::size_t starters) {
+    line_.emplace(starters);
+    for (auto& member : members_) member.team.launch(member.kernel.job(passes), *line_);
+  }
+
+  // Firmware does not say how the channels are shared between nodes.
+  std::optional<Ceiling> ceiling(std::size_t bytes, double payload_share) const {
+    const auto whole = machine_.memory_ceiling(bytes, all_cpus_);
+    if (!whole || machine_.nodes.size() > 1) return std::nullopt;
+    return whole->scaled(payload_share);
+  }
+
+  const Machine& machine_;
+  KnownVariants& known_;
+  std::vector<int> all_cpus_;
+  Facts pages_;
+  std::optional<StartLine> line_;
+  bool awaits_start_ = false;
+  std::deque<Member> members_;
+};
+
+class CpuBackEnd final : public BackEnd {
+ public:
+  CpuBackEnd(const Machine& machine, PinnedVariants variants)
+      : machine_(machine), variants_(std::move(variants)) {}
+
+  void survey(Inventory& inventory) override {
+    for (const int node : machine_.nodes_with_cpus()) {
+      inventory.threads[node] = static_cast<int>(thread_limit(machine_, node));
+    }
+    for (const auto& node : machine_.nodes) {
+      if (node.has_usable_memory()) inventory.memory_nodes.push_back(node.id);
+    }
+  }
+
+  bool executes(ExecutorKind kind) const override { return kind == ExecutorKind::cpu; }
+
+  bool stores(const Location& location, const Transfer& /*transfer*/) const override {
+    return location.kind == MemoryKind::pinned || location.kind == MemoryKind::pageable ||
+           location.kind == MemoryKind::near_gpu;
+  }
+
+  void check(const TransferList& test, int rank) const override {
+    std::size_t threads = 0;
+    for (const auto& transfer : test) {
+      if (!executes(transfer.executor.kind) || transfer.executor.rank != rank) continue;
+      threads += transfer.sub_executors;
+      for (const auto& location : transfer.locations()) {
+        if (!location.on_host() && location.kind != MemoryKind::managed) {
+          throw Unavailable("{}: CPU threads cannot reach {}; use executor G or D, or memory M",
+                            text_of(transfer), text_of(location));
+        }
+      }
+    }
+    if (threads > most_threads) {
+      throw BadInput("the test needs {} threads and the limit is {}; use fewer sub-executors",
+                     threads, most_threads);
+    }
+  }
+
+  std::unique_ptr<Storage> allocate(const StorageRequest& request) override {
+    return std::make_unique<HostStorage>(machine_, request);
+  }
+
+  std::unique_ptr<Crew> hire(std::vector<Job> jobs) override {
+    return std::make_unique<CpuCrew>(machine_, jobs, variants_, known_);
+  }
+
+ private:
+  const Machine& machine_;
+  PinnedVariants variants_;
+  KnownVariants known_;
+};
+
+}  // namespace
+
+std::unique_ptr<BackEnd> make_cpu_back_end(const Machine& machine, PinnedVariants variants) {
+  return std::make_unique<CpuBackEnd>(machine, std::move(variants));
+}
+
+}  // namespace bytepath

@@ -1,0 +1,84 @@
+#include "transfer/engine.h"
+
+#include <algorithm>
+
+#include "memory/capacity.h"
+#include "transfer/cpu_back_end.h"
+#include "transfer/test_workload.h"
+#include "transfer/validation.h"
+
+namespace bytepath {
+
+Engine::Engine(const Machine& machine, Ranks& ranks, EngineSettings settings,
+               std::vector<std::unique_ptr<BackEnd>> devices)
+    : machine_(machine),
+      ranks_(ranks),
+      settings_(std::move(settings)),
+      back_ends_(std::move(devices)) {
+  back_ends_.insert(back_ends_.begin(), make_cpu_back_end(machine, settings_.variants));
+  Inventory mine;
+  for (const auto& back_end : back_ends_) back_end->survey(mine);
+  cluster_ = gather_cluster(ranks, mine);
+}
+
+void Engine::check(const TransferList& test) const {
+  validate(test, cluster_);
+  const auto plan = numbered(test);
+  const auto& hosts = ranks_.hosts();
+  std::vector<HostNeed> needs;
+  std::size_t threads = 1;
+  for (const auto& transfer : plan) {
+    executor_of(transfer);
+    if (transfer.executor.kind == ExecutorKind::cpu) threads += transfer.sub_executors;
+    for (const auto& location : transfer.locations()) {
+      store_of(location, transfer);
+      // Ranks on one host share its memory.
+      if (location.on_host() && hosts.at(location.rank) == hosts.at(ranks_.rank())) {
+        needs.push_back({transfer.bytes + settings_.byte_offset, 1, placement_of(location)});
+      }
+    }
+  }
+  if (!needs.empty()) {
+    check_binding_allowed(machine_);
+    check_fits(machine_, needs, threads);
+  }
+  for (const auto& back_end : back_ends_) back_end->check(plan, ranks_.rank());
+}
+
+std::unique_ptr<Workload> Engine::make(const TransferList& test) const {
+  return std::make_unique<TestWorkload>(*this, test);
+}
+
+BackEnd& Engine::executor_of(const Transfer& transfer) const {
+  for (const auto& back_end : back_ends_) {
+    if (back_end->executes(transfer.executor.kind)) return *back_end;
+  }
+  throw Unavailable("{}: executor {} is not supported; use C, G, D, I or N", text_of(transfer),
+                    static_cast<char>(transfer.executor.kind));
+}
+
+BackEnd& Engine::store_of(const Location& location, const Transfer& transfer) const {
+  for (auto back_end = back_ends_.rbegin(); back_end != back_ends_.rend(); ++back_end) {
+    if ((*back_end)->stores(location, transfer)) return **back_end;
+  }
+  throw Unavailable("{}: memory {} comes from a GPU runtime, and {}; use C or H", text_of(transfer),
+                    static_cast<char>(location.kind), cluster_.at(location.rank).why_no_gpus);
+}
+
+Placement Engine::placement_of(const Location& location) const {
+  const auto& inventory = cluster_.at(location.rank);
+  const int node =
+      location.indexed_by_gpu() ? inventory.gpus.at(location.index).node : location.index;
+  // A GPU's own node may be unknown, or closed to this job.
+  const bool usable = std::ranges::count(inventory.memory_nodes, node) != 0;
+  return {settings_.pages, usable ? std::optional(node) : std::nullopt};
+}
+
+TransferList Engine::numbered(const TransferList& test) const {
+  TransferList plan;
+  plan.reserve(test.size());
+  for (const auto& transfer : test) plan.push_back(with_numbered_nics(transfer, cluster_));
+  return plan;
+}
+
+}  // namespace bytepath

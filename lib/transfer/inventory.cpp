@@ -1,0 +1,28 @@
+#include "transfer/inventory.h"
+
+#include <nlohmann/json.hpp>
+
+namespace bytepath {
+
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(GpuEntry, pci_address, node, compute_units, is_amd, peers,
+                                   nearest_nics)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(NicEntry, name, node, nearest_gpu)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Inventory, threads, memory_nodes, gpus, nics, why_no_gpus,
+                                   why_no_nics)
+
+std::vector<int> Inventory::cpu_nodes() const {
+  std::vector<int> nodes;
+  nodes.reserve(threads.size());
+  for (const auto& [node, count] : threads) nodes.push_back(node);
+  return nodes;
+}
+
+Cluster gather_cluster(Ranks& ranks, const Inventory& mine) {
+  Cluster cluster;
+  for (const auto& text : ranks.all_gather(nlohmann::json(mine).dump())) {
+    cluster.push_back(nlohmann::json::parse(text).get<Inventory>());
+  }
+  return cluster;
+}
+
+}  // namespace bytepath

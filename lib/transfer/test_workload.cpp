@@ -1,0 +1,231 @@
+#include "transfer/test_workload.h"
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+
+#include "core/clock.h"
+
+namespace bytepath {
+namespace {
+
+std::optional<Ceiling> sum_of_ceilings(const std::vector<Part>& parts) {
+  if (parts.size() == 1) return parts.front().ceiling;
+  Ceiling sum{0, true, "the sum of the transfers' ceilings"};
+  for (const auto& part : parts) {
+    if (!part.ceiling) return std::nullopt;
+    sum.bytes_per_second += part.ceiling->bytes_per_second;
+    sum.certain = sum.certain && part.ceiling->certain;
+  }
+  return sum;
+}
+
+}  // namespace
+
+TestWorkload::TestWorkload(const Engine& engine, const TransferList& test)
+    : ranks_(engine.ranks()), contents_(engine.machine()) {
+  const auto plan = engine.numbered(test);
+  std::map<std::string, std::size_t> places;
+  for (std::size_t i = 0; i < test.size(); ++i) {
+    const auto& executor = plan[i].executor;
+    const auto name = text_of(Executor{executor.kind, executor.index, executor.rank});
+    const auto [place, is_new] = places.emplace(name, executors_.size());
+    if (is_new) executors_.push_back({name});
+    executors_[place->second].pass_bytes += static_cast<double>(test[i].bytes);
+    entries_.push_back(
+        {.name = text_of(test[i]),
+         .job = {.transfer = plan[i], .seed = static_cast<std::uint32_t>(i + 1) << 8},
+         .executor = place->second});
+    allocate(engine, entries_.back());
+  }
+  hire(engine);
+}
+
+void TestWorkload::allocate(const Engine& engine, Entry& entry) {
+  const auto& transfer = entry.job.transfer;
+  const auto locations = transfer.locations();
+  const auto sources = transfer.sources.size();
+  for (std::size_t operand = 0; operand < locations.size(); ++operand) {
+    const auto& location = locations[operand];
+    Storage* storage = nullptr;
+    if (location.rank == ranks_.rank()) {
+      storage_.push_back(engine.store_of(location, transfer)
+                             .allocate({location, engine.placement_of(location), transfer.bytes,
+                                        engine.settings_.byte_offset, operand}));
+      storage = storage_.back().get();
+    }
+    (operand < sources ? entry.job.sources : entry.job.destinations).push_back(storage);
+    if (operand >= sources) continue;
+    const auto& pattern = entry.sources.emplace_back(
+        entry.job.seed + operand, sources > 1 ? Elements::floats : Elements::bits);
+    if (storage) contents_.fill(*storage, transfer.bytes, pattern);
+  }
+  entry.expected = {sources == 0 ? Operation::write : Operation::sum, entry.sources,
+                    entry.job.seed};
+}
+
+void TestWorkload::hire(const Engine& engine) {
+  for (const auto& back_end : engine.back_ends_) {
+    std::vector<Job> jobs;
+    std::vector<std::size_t> entries;
+    for (std::size_t i = 0; i < entries_.size(); ++i) {
+      const auto& executor = entries_[i].job.transfer.executor;
+      if (!back_end->executes(executor.kind)) continue;
+      if (!back_end->spans_ranks() && executor.rank != ranks_.rank()) continue;
+      jobs.push_back(entries_[i].job);
+      entries.push_back(i);
+    }
+    if (jobs.empty()) continue;
+    crews_.push_back({back_end->hire(std::move(jobs)), entries});
+    round_passes_ = std::min(round_passes_, crews_.back().crew->most_passes());
+  }
+  round_passes_ = std::ranges::min(ranks_.all_gather_values(round_passes_));
+}
+
+void TestWorkload::poison() {
+  passes_ = 0;
+  for (auto& executor : executors_) executor.seconds = 0;
+  for (auto& entry : entries_) {
+    entry.seconds = 0;
+    for (auto* destination : entry.job.destinations) {
+      if (destination) contents_.poison(*destination, entry.job.transfer.bytes, entry.expected);
+    }
+  }
+  for (const auto& hired : crews_) hired.crew->reset();
+  ranks_.barrier();  // or a remote write could land before the poison
+}
+
+// This rank's seconds for each transfer, and last for all of them.
+std::vector<double> TestWorkload::time_round(std::uint64_t passes) {
+  std::vector<double> seconds(entries_.size() + 1);
+  const auto record = [&](const Hired& hired, const RoundTimes& times, double lateness) {
+    for (std::size_t job = 0; job < hired.entries.size(); ++job) {
+      seconds[hired.entries[job]] = times.jobs.at(job);
+    }
+    seconds.back() = std::max(seconds.back(), lateness + times.span);
+  };
+  if (crews_.size() == 1 && ranks_.size() == 1) {
+    record(crews_.front(), crews_.front().crew->run_alone(passes), 0);
+    return seconds;
+  }
+  for (const auto& hired : crews_) hired.crew->prepare(passes);
+  ranks_.barrier();
+  // CPU threads start last: once they run, this thread may not get a CPU to start the others.
+  std::vector<double> started(crews_.size());
+  for (auto i = crews_.size(); i-- > 0;) {
+    started[i] = steady_seconds();
+    crews_[i].crew->start();
+  }
+  for (std::size_t i = 0; i < crews_.size(); ++i) {
+    record(crews_[i], crews_[i].crew->finish(), started[i] - started.back());
+  }
+  return seconds;
+}
+
+double TestWorkload::run(std::uint64_t passes) {
+  double total = 0;
+  passes_ += passes;
+  while (passes > 0) {
+    const auto round = std::min(passes, round_passes_);
+    passes -= round;
+    std::vector<double> seconds(entries_.size() + 1);
+    for (const auto& of_rank : ranks_.all_gather_lists(time_round(round))) {
+      std::ranges::transform(seconds, of_rank, seconds.begin(),
+                             [](double a, double b) { return std::max(a, b); });
+    }
+    std::vector<double> longest(executors_.size());
+    for (std::size_t i = 0; i < entries_.size(); ++i) {
+      auto& entry = entries_[i];
+      if (!std::isfinite(seconds[i]) || seconds[i] <= 0) {
+        throw Failure("{} took {} s, which cannot be; check its clock", entry.name, seconds[i]);
+      }
+      entry.seconds += seconds[i];
+      longest[entry.executor] = std::max(longest[entry.executor], seconds[i]);
+    }
+    for (std::size_t i = 0; i < executors_.size(); ++i) executors_[i].seconds += longest[i];
+    total += seconds.back();
+  }
+  return total;
+}
+
+void TestWorkload::verify() {
+  for (auto& entry : entries_) {
+    const auto& [transfer, sources, destinations, seed] = entry.job;
+    for (std::size_t i = 0; i < destinations.size(); ++i) {
+      if (!destinations[i]) continue;
+      contents_.verify(*destinations[i], transfer.bytes, entry.expected,
+                       fmt::format("{} of {}", text_of(transfer.destinations[i]), entry.name));
+    }
+  }
+  for (const auto& hired : crews_) {
+    for (std::size_t job = 0; job < hired.entries.size(); ++job) {
+      auto& entry = entries_[hired.entries[job]];
+      if (entry.job.destinations.empty()) verify_read(entry, hired.crew->read_sum(job));
+    }
+  }
+}
+
+void TestWorkload::verify_read(Entry& entry, ReadSum found) const {
+  if (!entry.pass_sum) {
+    entry.pass_sum = 0;
+    for (const auto& source : entry.sources) {
+      *entry.pass_sum += source.checksum({0, entry.job.transfer.bytes}, found.word_bytes);
+    }
+  }
+  verify_checksum(found.sum, *entry.pass_sum, passes_, entry.name);
+}
+
+void TestWorkload::tune() {
+  for (const auto& hired : crews_) hired.crew->tune();
+}
+
+// Only the rank that runs a transfer knows its path.
+void TestWorkload::share_ceilings(std::vector<Part>& parts) const {
+  if (ranks_.size() == 1) return;
+  std::vector<double> mine;  // an estimate is negative
+  mine.reserve(parts.size());
+  for (const auto& part : parts) {
+    const auto ceiling = part.ceiling.value_or(Ceiling{});
+    mine.push_back(ceiling.certain ? ceiling.bytes_per_second : -ceiling.bytes_per_second);
+  }
+  const auto all = ranks_.all_gather_lists(mine);
+  for (std::size_t i = 0; i < parts.size(); ++i) {
+    const int rank = entries_[i].job.transfer.executor.rank;
+    const double rate = all.at(rank).at(i);
+    if (parts[i].ceiling || rate == 0) continue;
+    parts[i].ceiling = {std::abs(rate), rate > 0, "its path on " + ranks_.name_of(rank)};
+  }
+}
+
+Description TestWorkload::describe() const {
+  const auto passes = static_cast<double>(passes_);
+  Description whole;
+  std::vector<Part> parts;
+  for (const auto& entry : entries_) {
+    const auto& transfer = entry.job.transfer;
+    whole.size_bytes = std::max(whole.size_bytes, transfer.bytes);
+    whole.pass_bytes += transfer.bytes;
+    parts.push_back({.kind = "transfer",
+                     .name = entry.name,
+                     .pass_bytes = static_cast<double>(transfer.bytes),
+                     .pass_seconds = entry.seconds / passes,
+                     .facts = {{"sub_executors", static_cast<double>(transfer.sub_executors)}}});
+  }
+  for (const auto& hired : crews_) {
+    std::vector<Part*> its_parts;
+    its_parts.reserve(hired.entries.size());
+    for (const auto i : hired.entries) its_parts.push_back(&parts[i]);
+    hired.crew->describe(its_parts, whole);
+  }
+  share_ceilings(parts);
+  const bool one_crew_has_all = crews_.size() == 1 && crews_[0].entries.size() == entries_.size();
+  if (!one_crew_has_all) whole.cache_bytes = 0;
+  if (!one_crew_has_all || !whole.ceiling) whole.ceiling = sum_of_ceilings(parts);
+  for (const auto& executor : executors_) {
+    parts.push_back({"executor", executor.name, executor.pass_bytes, executor.seconds / passes});
+  }
+  whole.parts.insert(whole.parts.begin(), parts.begin(), parts.end());
+  return whole;
+}
+
+}  // namespace bytepath

@@ -1,0 +1,55 @@
+#include "transfer/transfer.h"
+
+#include <fmt/core.h>
+
+#include <string_view>
+
+namespace bytepath {
+namespace {
+
+std::string rank_text(int rank, bool always) {
+  return rank != 0 || always ? fmt::format("R{}", rank) : "";
+}
+
+std::string slot_text(int slot) {
+  return slot == 0 ? "" : std::string(1, static_cast<char>('A' + slot));
+}
+
+std::string end_text(const std::vector<Location>& locations, bool always_rank) {
+  std::string text;
+  for (const auto& location : locations) text += text_of(location, always_rank);
+  return text.empty() ? "N" : text;
+}
+
+}  // namespace
+
+bool Location::indexed_by_gpu() const {
+  return std::string_view("PGFUM").find(static_cast<char>(kind)) != std::string_view::npos;
+}
+
+std::vector<Location> Transfer::locations() const {
+  auto all = sources;
+  all.insert(all.end(), destinations.begin(), destinations.end());
+  return all;
+}
+
+std::string text_of(const Location& location, bool always_rank) {
+  return fmt::format("{}{}{}", rank_text(location.rank, always_rank),
+                     static_cast<char>(location.kind), location.index);
+}
+
+std::string text_of(const Executor& executor, bool always_rank) {
+  auto text =
+      fmt::format("{}{}{}{}", rank_text(executor.rank, always_rank),
+                  static_cast<char>(executor.kind), executor.index, slot_text(executor.slot));
+  if (executor.sub_index < 0) return text;
+  return fmt::format("{}.{}{}", text, executor.sub_index, slot_text(executor.sub_slot));
+}
+
+std::string text_of(const Transfer& transfer, bool always_rank) {
+  return fmt::format("{}->{}->{}", end_text(transfer.sources, always_rank),
+                     text_of(transfer.executor, always_rank),
+                     end_text(transfer.destinations, always_rank));
+}
+
+}  // namespace bytepath
