@@ -8,5 +8,9 @@ endfunction()
 
 # Marks the files whose loops are timed, or walk whole buffers.
 function(bytepath_hot_sources)
-  set_property(SOURCE ${ARGN} APPEND PROPERTY COMPILE_OPTIONS $<IF:$<BOOL:${BYTEPATH_SANITIZE}>,-O1,-O3>)
+  set(level -O3)
+  if(BYTEPATH_SANITIZE)
+    set(level -O1)
+  endif()
+  set_property(SOURCE ${ARGN} APPEND PROPERTY COMPILE_OPTIONS ${level})
 endfunction()
