@@ -30,9 +30,27 @@ function(bytepath_program_test name)
     LABELS program TIMEOUT 900 ENVIRONMENT BYTEPATH_BUILD=${PROJECT_BINARY_DIR})
 endfunction()
 
+# bytepath_guest_test(FILE...) adds pytest files that need NUMA nodes, huge pages or RDMA devices.
+# A boot is slow, so all of them share one.
+function(bytepath_guest_test)
+  list(TRANSFORM ARGN PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/)
+  set_property(GLOBAL APPEND PROPERTY guest_tests ${ARGN})
+endfunction()
+
 add_subdirectory(core)
+add_subdirectory(topology)
+add_subdirectory(cpu)
+add_subdirectory(memory)
+add_subdirectory(fixtures)
 add_subdirectory(gpu)
 add_subdirectory(ranks)
 add_subdirectory(rdma)
 add_subdirectory(counters)
 add_subdirectory(watch)
+
+get_property(guest_tests GLOBAL PROPERTY guest_tests)
+add_test(NAME guest WORKING_DIRECTORY ${PROJECT_BINARY_DIR}
+  COMMAND ${PROJECT_SOURCE_DIR}/tools/guest --cpuless-node --timeout 1200
+    env BYTEPATH_BUILD=${PROJECT_BINARY_DIR} PYTEST_DISABLE_PLUGIN_AUTOLOAD=1
+    ${BYTEPATH_TEST_PYTHON} -B -m pytest -q ${guest_tests})
+set_tests_properties(guest PROPERTIES LABELS guest TIMEOUT 1300 COST 1000 SKIP_RETURN_CODE 77)

@@ -1,6 +1,6 @@
 bytepath_library(cpu
-  SOURCES calibration.cpp kernel_team.cpp operands.cpp plain_kernels.cpp thread_team.cpp
-    tuned_kernels.cpp variant.cpp
+  SOURCES calibration.cpp kernel_team.cpp library_copies.cpp operands.cpp plain_kernels.cpp
+    thread_team.cpp tuned_kernels.cpp variant.cpp
   PUBLIC bytepath_core Threads::Threads
   PRIVATE hwy::hwy)
 bytepath_hot_sources(plain_kernels.cpp tuned_kernels.cpp)

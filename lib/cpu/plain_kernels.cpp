@@ -1,10 +1,6 @@
 #include "cpu/plain_kernels.h"
 
-#include <algorithm>
-#include <cstring>
-
 #include "core/error.h"
-#include "core/size.h"
 
 namespace bytepath {
 namespace {
@@ -54,22 +50,11 @@ Kernel plain_kernel(Operation operation) {
   }
 }
 
-Kernel memcpy_kernel() { return block_copy_kernel(largest_size); }
-
 Kernel word_copy_kernel() {
   return repeated([](const Operands& operands) {
     apply<long>(operands, first_input);
     const auto tail = operands.bytes % sizeof(long);
     apply<std::byte>(operands.slice({operands.bytes - tail, tail}), first_input);
-  });
-}
-
-Kernel block_copy_kernel(std::size_t block_bytes) {
-  return repeated([block_bytes](const Operands& operands) {
-    for (std::size_t at = 0; at < operands.bytes; at += block_bytes) {
-      std::memcpy(operands.out[0] + at, operands.in[0] + at,
-                  std::min(block_bytes, operands.bytes - at));
-    }
   });
 }
 

@@ -1,0 +1,6 @@
+bytepath_unit_test(memory
+  SOURCES capacity_test.cpp engine_test.cpp latency_test.cpp verification_test.cpp
+  LIBRARIES bytepath_transfer)
+bytepath_program_test(memory_program test_bad_input.py test_mbw_command.py test_scenarios.py)
+add_executable(forbid-binding forbid_binding.cpp)
+bytepath_guest_test(test_in_guest.py)

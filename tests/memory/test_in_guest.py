@@ -1,0 +1,102 @@
+"""Runs in tools/guest: CPUs 0-1 on node 0, CPUs 2-3 on node 1, and node 2 with memory alone."""
+
+from pathlib import Path
+
+import pytest
+from programs import details, measure, path_of, rows, run, strict_json
+
+PROGRAM = "bytepath-memory"
+PINNED = "--variant=nt-s2-p0"
+CPUS = {0: "0-1", 1: "2-3"}
+
+
+@pytest.fixture
+def cgroup(request):
+    """Makes a group with the given files, and returns the prefix of a command that runs in it."""
+    root = Path("/sys/fs/cgroup")
+    (root / "cgroup.subtree_control").write_text("+memory +cpu +cpuset")
+
+    def make(**files):
+        group = root / request.node.name
+        group.mkdir()
+        for name, value in files.items():
+            (group / name.replace("_", ".")).write_text(value)
+        return ["sh", "-c", f'echo $$ >{group}/cgroup.procs && exec "$@"', "sh"]
+
+    return make
+
+
+def test_topology_shows_the_node_without_cpus():
+    nodes = strict_json(run("bytepath", "topology", "--json").stdout)["nodes"]
+    assert [node["cpus"] for node in nodes] == [[0, 1], [2, 3], []]
+    assert nodes[0]["distances"] == [10, 21, 30]
+    assert nodes[2]["free_huge_pages"]["2MiB"] == 64
+
+
+def test_every_pair_has_its_threads_and_pages_where_its_name_says():
+    results = measure(
+        PROGRAM, "--benchmark_filter=^numa", "--sizes=256KiB", "--pages=small", PINNED
+    )
+    assert len(rows(results)) == 4 * 2 * 3
+    for cpu_node, cpus in CPUS.items():
+        for memory_node in range(3):
+            pair = f"cpu_node:{cpu_node}/memory_node:{memory_node}/size:256KiB/pages:small"
+            for kind in ("read", "write", "copy"):
+                found = details(results, f"numa/{kind}/{pair}")
+                assert (found["parts"][0]["cpus"], found["nodes"]) == (cpus, str(memory_node))
+            found = details(results, f"numa/latency/{pair}")
+            assert (found["cpus"], found["nodes"]) == (cpus[0], str(memory_node))
+
+
+def test_threads_spread_over_nodes_and_touch_their_own_part():
+    results = measure(
+        PROGRAM, "--benchmark_filter=memory/read", "--threads=1,2", "--sizes=8MiB", PINNED
+    )
+    alone = details(results, "memory/read/threads:1/size:8MiB")
+    both = details(results, "memory/read/threads:2/size:8MiB")
+    assert (alone["cpus"], alone["nodes"]) == ("0", "0")
+    assert (both["cpus"], both["nodes"]) == ("0,2", "0-1")
+    assert (alone["huge_page_share"], alone["page_bytes"]) == (1, 2 << 20)
+
+
+def test_reserved_huge_pages_come_from_the_right_node():
+    arguments = "--benchmark_filter=numa/copy", "--cpu-node=0", "--memory-node=2", "--pages=2MiB"
+    results = measure(PROGRAM, *arguments, "--sizes=4MiB", PINNED)
+    found = details(results, "numa/copy/cpu_node:0/memory_node:2/size:4MiB/pages:2MiB")
+    assert (found["nodes"], found["huge_page_share"], found["page_bytes"]) == ("2", 1, 2 << 20)
+    refusal = run(PROGRAM, *arguments, "--sizes=66MiB", status=2).stderr
+    assert "add 2 to /sys/devices/system/node/node2/hugepages" in refusal
+
+
+def test_more_than_a_node_holds_is_refused():
+    done = run(PROGRAM, "--benchmark_filter=numa/copy", "--sizes=600MiB", status=2)
+    assert "node 0 has" in done.stderr
+
+
+def test_a_container_that_forbids_binding_is_told_so_and_runs_the_rest():
+    arguments = "--benchmark_filter=memcpy|numa/(copy|latency)", "--sizes=64KiB"
+    results = measure(PROGRAM, *arguments, prefix=[path_of("forbid-binding")], status=3)
+    assert list(rows(results)) == ["mbw/memcpy/size:64KiB"]
+    skipped = results["bytepath"]["skipped"]
+    assert len(skipped) == 12 and all("SYS_NICE" in entry["reason"] for entry in skipped)
+
+
+def test_a_memory_limit_caps_the_size_instead_of_killing(cgroup):
+    prefix = cgroup(memory_max=str(96 << 20))
+    (row,) = measure(PROGRAM, "--benchmark_filter=memcpy", prefix=prefix)["benchmarks"]
+    assert row["size_bytes"] == 16 << 20
+    assert "finding:fits-in-cache" in row["label"]
+    assert "cgroup" in run(PROGRAM, "--sizes=64MiB", prefix=prefix, status=2).stderr
+
+
+def test_a_cpuset_and_a_quota_bound_the_threads_and_the_nodes(cgroup):
+    prefix = cgroup(cpuset_cpus="1-3", cpuset_mems="1-2", cpu_max="200000 100000")
+    arguments = "--benchmark_filter=read/threads:all|numa/write", "--sizes=64KiB", PINNED
+    results = measure(PROGRAM, *arguments, prefix=prefix)
+    assert details(results, "memory/read/threads:all/size:64KiB")["cpus"] == "1-2"
+    assert [name for name in rows(results) if name.startswith("numa")] == [
+        f"numa/write/cpu_node:{cpu}/memory_node:{memory}/size:64KiB"
+        for cpu in (0, 1)
+        for memory in (1, 2)
+    ]
+    assert "quota" in run(PROGRAM, "--threads=3", prefix=prefix, status=2).stderr
