@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <vector>
 
-#include "core/statistics.h"
 #include "cpu/tuned_kernels.h"
 
 namespace bytepath {
@@ -41,9 +40,10 @@ Variant race(const std::vector<Variant>& variants, const Trial& trial, Window wi
     for (int turn = 0; turn < turns; ++turn) {
       for (auto& runner : runners) runner.times.push_back(trial(runner.variant, window));
     }
+    for (auto& runner : runners) std::ranges::sort(runner.times);
     // Disturbances only ever add time, so the faster trials say most.
-    std::ranges::stable_sort(runners, {},
-                             [](const Runner& runner) { return quantile(runner.times, 0.25); });
+    std::ranges::stable_sort(
+        runners, {}, [](const Runner& runner) { return runner.times[runner.times.size() / 4]; });
     turns = std::min(turns + 1, 4);
   }
   return runners.front().variant;

@@ -1,0 +1,43 @@
+"""Runs bytepath and its peers in turn, at equal sizes and thread counts, and prints the median of
+the rounds' ratios with their range. Let nothing else run meanwhile."""
+
+import argparse
+import re
+import sys
+from pathlib import Path
+
+from . import memory
+from .contest import HEADER, PeerError, play
+
+
+def positive(text: str) -> int:
+    if int(text) < 1:
+        raise argparse.ArgumentTypeError("give a number above 0")
+    return int(text)
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(prog="tools/peers", description=__doc__)
+    parser.add_argument("--filter", type=re.compile, default="", help="rows whose name matches")
+    parser.add_argument("--rounds", type=positive, default=5)
+    parser.add_argument("--bytes", type=positive, default=10**9, help="of each array")
+    parser.add_argument("--stream", type=Path, help="a STREAM binary with arrays of that size")
+    parser.add_argument("--programs", type=Path, default=Path(__file__).parents[2] / "build/bin")
+    arguments = parser.parse_args()
+
+    contests = list(memory.contests(arguments.programs, arguments.bytes, arguments.stream))
+    chosen = [contest for contest in contests if arguments.filter.search(contest.name)]
+    if not chosen:
+        parser.error("--filter matches none of:\n" + "\n".join(one.name for one in contests))
+    print(HEADER, flush=True)
+    status = 0
+    for contest in chosen:
+        try:
+            print(play(contest, arguments.rounds), flush=True)
+        except PeerError as error:
+            print(f"peers: {contest.name}: {error}", file=sys.stderr)
+            status = 1
+    return status
+
+
+sys.exit(main())
