@@ -1,1 +1,2 @@
 add_subdirectory(memory)
+add_subdirectory(gpu)

@@ -8,6 +8,7 @@
 
 #include "core/clock.h"
 #include "core/error.h"
+#include "core/numbers.h"
 
 namespace bytepath {
 
@@ -23,13 +24,15 @@ void StartLine::arrive_and_wait() {
   }
 }
 
-void pin_thread(int cpu) {
-  std::vector<cpu_set_t> set(cpu / CPU_SETSIZE + 1);
+void pin_thread(int cpu) { pin_thread(std::vector{cpu}); }
+
+void pin_thread(const std::vector<int>& any_of) {
+  std::vector<cpu_set_t> set(std::ranges::max(any_of) / CPU_SETSIZE + 1);
   const auto bytes = set.size() * sizeof(cpu_set_t);
-  CPU_SET_S(cpu, bytes, set.data());
+  for (const int cpu : any_of) CPU_SET_S(cpu, bytes, set.data());
   if (sched_setaffinity(0, bytes, set.data()) != 0) {
-    throw Unavailable("cannot pin a thread to CPU {}: {}; check the cpuset of this process", cpu,
-                      system_message(errno));
+    throw Unavailable("cannot pin a thread to CPU {}: {}; check the cpuset of this process",
+                      format_id_list(any_of), system_message(errno));
   }
 }
 

@@ -34,6 +34,7 @@ class StartLine {
 
 // Binds the calling thread. Throws Unavailable.
 void pin_thread(int cpu);
+void pin_thread(const std::vector<int>& any_of);
 
 class ThreadTeam {
  public:

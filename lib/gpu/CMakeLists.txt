@@ -1,8 +1,16 @@
 # All that stands above the seam. A program also links one definition of gpu::runtime().
 bytepath_library(gpu
-  SOURCES amd.cpp buffer.cpp gate.cpp gated_batch.cpp nvml.cpp runtime.cpp stream.cpp
-  PUBLIC bytepath_core
-  PRIVATE ${CMAKE_DL_LIBS})
+  SOURCES amd.cpp buffer.cpp ceilings.cpp contents.cpp gate.cpp gated_batch.cpp host_memory.cpp
+    link_errors.cpp nvml.cpp runtime.cpp stream.cpp system.cpp system_json.cpp
+  PUBLIC bytepath_memory
+  PRIVATE PkgConfig::numa ${CMAKE_DL_LIBS})
+bytepath_library(gpu_workloads
+  SOURCES workloads/allocating.cpp workloads/device_stream.cpp workloads/host_timed.cpp
+    workloads/latency.cpp workloads/managed.cpp workloads/scattered.cpp workloads/staged.cpp
+  PUBLIC bytepath_gpu)
+# Their files are short and their headers long.
+set_target_properties(bytepath_gpu bytepath_gpu_workloads PROPERTIES
+  UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 
 # That definition. It is an object, so its place among the libraries does not matter.
 add_library(bytepath_gpu_runtime INTERFACE)

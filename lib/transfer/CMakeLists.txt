@@ -2,3 +2,4 @@ bytepath_library(transfer
   SOURCES contents.cpp cpu_back_end.cpp engine.cpp inventory.cpp test_workload.cpp transfer.cpp
     validation.cpp
   PUBLIC bytepath_memory bytepath_ranks)
+add_subdirectory(gpu)

@@ -41,6 +41,7 @@ struct StorageRequest {
   std::size_t bytes = 0;
   std::size_t offset = 0;   // data() lies so far behind an aligned address
   std::size_t operand = 0;  // its place in Transfer::locations
+  Executor executor;
 };
 
 // A transfer with its buffers; those of other ranks are null. One source is copied bit for bit,
@@ -87,7 +88,8 @@ class Crew {
   }
 
   virtual void tune() {}
-  virtual void reset() {}  // after the engine has poisoned the destinations
+  virtual void reset() {}    // after the engine has poisoned the destinations
+  virtual void observe() {}  // right after timed passes, before they are verified
   virtual ReadSum read_sum(std::size_t /*job*/) { return {}; }
 
   // Sets the ceiling and facts of each job's part, and adds to the whole. The whole's ceiling is

@@ -51,7 +51,7 @@ void TestWorkload::allocate(const Engine& engine, Entry& entry) {
     if (location.rank == ranks_.rank()) {
       storage_.push_back(engine.store_of(location, transfer)
                              .allocate({location, engine.placement_of(location), transfer.bytes,
-                                        engine.settings_.byte_offset, operand}));
+                                        engine.settings_.byte_offset, operand, transfer.executor}));
       storage = storage_.back().get();
     }
     (operand < sources ? entry.job.sources : entry.job.destinations).push_back(storage);
@@ -149,6 +149,7 @@ double TestWorkload::run(std::uint64_t passes) {
 }
 
 void TestWorkload::verify() {
+  for (const auto& hired : crews_) hired.crew->observe();
   for (auto& entry : entries_) {
     const auto& [transfer, sources, destinations, seed] = entry.job;
     for (std::size_t i = 0; i < destinations.size(); ++i) {

@@ -16,3 +16,6 @@ if(NOT BYTEPATH_GPU_BACK_END STREQUAL "none")
   set_tests_properties(device.gpu_contract PROPERTIES
     LABELS device TIMEOUT 600 SKIP_REGULAR_EXPRESSION "PASSED  . 0 tests")
 endif()
+
+add_executable(bytepath-gpu-double)
+target_link_libraries(bytepath-gpu-double PRIVATE bytepath_gpu_program bytepath_gpu_double_runtime)

@@ -1,0 +1,18 @@
+// What it costs to allocate the result of every copy, as array languages do.
+#include "bench/gpu/gpu_program.h"
+
+namespace bytepath {
+namespace {
+
+const GpuFamily allocating([](GpuProgram& program) {
+  const auto recipe = [&](const gpu::LinkCopy& copy) {
+    return program.host_timed(copy, 0,
+                              [&program, copy] { return make_allocating(program.system(), copy); });
+  };
+  for (const Direction direction : both_directions) {
+    program.add_link_copies({name_of(direction) + "/allocating/engine:dma", "", direction}, recipe);
+  }
+});
+
+}  // namespace
+}  // namespace bytepath

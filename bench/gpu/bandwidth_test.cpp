@@ -1,0 +1,98 @@
+#include "bench/gpu/bandwidth_test.h"
+
+namespace bytepath {
+namespace {
+
+constexpr std::size_t quick_bytes = 32'000'000;
+
+// bandwidthTest steps once past its nominal limit of 64 MB.
+constexpr const char* shmoo_sizes =
+    "1kB..20kB+1kB,22kB..50kB+2kB,60kB..100kB+10kB,200kB..1MB+100kB,2MB..16MB+1MB,18MB..32MB+2MB,"
+    "36MB..68MB+4MB";
+
+}  // namespace
+
+void BandwidthTest::add_to(Options& options) {
+  options.section("bandwidthTest's flags (any of them selects its work, on GPU 0 unless --device)");
+  options.choice("--mode", "32,000,000 bytes (default), --start to --end, or 81 sizes", mode_,
+                 {{"quick", Mode::quick}, {"range", Mode::range}, {"shmoo", Mode::shmoo}});
+  options.size("--start", "The first size of the range", start_);
+  options.size("--end", "The range's limit, inclusive", end_);
+  options.size("--increment", "The range's step", increment_);
+  options.choice("--memory", "The host's memory (default pinned)", memory_,
+                 {{"pageable", MemoryKind::pageable}, {"pinned", MemoryKind::pinned}});
+  options.flag("--htod", "Host to device (default all three)", htod_);
+  options.flag("--dtoh", "Device to host", dtoh_);
+  options.flag("--dtod", "Within the device", dtod_);
+  options.flag("--wc", "Make pinned memory write-combined", write_combined_);
+  options.flag("--csv", "Print its CSV lines, which count --dtod twice and add the GPUs up", csv_);
+}
+
+bool BandwidthTest::asked() const {
+  return mode_ != Mode::unset || start_ || end_ || increment_ || memory_ || htod_ || dtoh_ ||
+         dtod_ || write_combined_ || csv_;
+}
+
+std::vector<std::size_t> BandwidthTest::sizes(const std::vector<std::size_t>& given) const {
+  if (!given.empty() && mode_ != Mode::unset) {
+    throw BadInput("--sizes and --mode both choose the sizes; give one of them");
+  }
+  if (mode_ != Mode::range) {
+    if (start_ || end_ || increment_) {
+      throw BadInput("--start, --end and --increment belong to a range; add --mode=range");
+    }
+    if (mode_ == Mode::shmoo) return parse_sizes(shmoo_sizes);
+    return given.empty() ? std::vector{quick_bytes} : given;
+  }
+  if (!start_ || !end_ || !increment_) {
+    throw BadInput("--mode=range needs all of --start, --end and --increment");
+  }
+  try {
+    return parse_sizes(fmt::format("{}..{}+{}", *start_, *end_, *increment_));
+  } catch (const Error& error) {
+    throw BadInput("--start, --end and --increment: {}", error.what());
+  }
+}
+
+// As there, --wc has no effect on pageable memory.
+MemoryKind BandwidthTest::host_memory() const {
+  if (memory_ == MemoryKind::pageable) return MemoryKind::pageable;
+  return write_combined_ ? MemoryKind::write_combined : MemoryKind::pinned;
+}
+
+std::vector<BandwidthTest::Path> BandwidthTest::paths() const {
+  const bool all = !htod_ && !dtoh_ && !dtod_;
+  std::vector<Path> chosen;
+  if (all || htod_) chosen.push_back(Path::htod);
+  if (all || dtoh_) chosen.push_back(Path::dtoh);
+  if (all || dtod_) chosen.push_back(Path::dtod);
+  return chosen;
+}
+
+void BandwidthTest::expect(const std::string& name, Path path, std::size_t gpus) {
+  paths_[name] = path;
+  gpus_ = gpus;
+}
+
+std::string BandwidthTest::tag_of(Path path) const {
+  if (path == Path::dtod) return "D2D";
+  const std::string direction = path == Path::htod ? "H2D" : "D2H";
+  if (host_memory() == MemoryKind::pageable) return direction + "-Paged";
+  return direction + (write_combined_ ? "-Pinned-WriteCombined" : "-Pinned");
+}
+
+std::optional<std::string> BandwidthTest::csv_line(const Result& result) const {
+  const Path path = paths_.at(result.name);
+  const std::size_t bytes = result.description.size_bytes;
+  auto& rates = rates_[{path, bytes, result.repetition}];
+  rates[result.name] = result.bytes_per_second() * (path == Path::dtod ? 2 : 1);
+  if (rates.size() < gpus_) return std::nullopt;
+  double sum = 0;
+  for (const auto& [name, rate] : rates) sum += rate;
+  return fmt::format(
+      "bandwidthTest-{}, Bandwidth = {:.1f} GB/s, Time = {:.5f} s, Size = {} bytes, NumDevsUsed = "
+      "{}\n",
+      tag_of(path), sum / 1e9, static_cast<double>(bytes) / sum, bytes, gpus_);
+}
+
+}  // namespace bytepath

@@ -1,0 +1,110 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "bench/gpu/bandwidth_test.h"
+#include "fixtures/memory_options.h"
+#include "fixtures/program.h"
+#include "gpu/workloads/host_timed.h"
+#include "transfer/engine.h"
+#include "transfer/gpu/gpu_back_end.h"
+
+namespace bytepath {
+
+using gpu::Direction;
+
+inline constexpr Direction both_directions[] = {Direction::h2d, Direction::d2h};
+inline constexpr ExecutorKind both_engines[] = {ExecutorKind::dma, ExecutorKind::kernel};
+
+// Long enough to hide a copy's fixed cost on any link, and larger than a GPU's cache.
+inline constexpr std::size_t usual_copy_bytes = 256 * MiB;
+
+std::string name_of(Direction direction);
+std::string engine_key(ExecutorKind engine);  // "/engine:dma"
+
+// One copy by `gpu`, with a grid sized to the device if by kernel.
+Transfer copy_by(ExecutorKind engine, int gpu, Location from, Location to, std::size_t bytes);
+Transfer copy_by(ExecutorKind engine, MemoryKind host_memory, const gpu::LinkCopy& copy);
+inline Location on_gpu(int gpu) { return {MemoryKind::device, gpu}; }
+
+class GpuProgram final : public Program {
+ public:
+  // What a scenario does, before it has a name.
+  using Recipe = std::function<Scenario(const gpu::LinkCopy&)>;
+
+  GpuProgram();
+
+  void add_options(Options& options) override;
+  void add_scenarios() override;
+  void describe_host(Json& host) const override { back_end_->describe_host(host); }
+  std::string summary(const std::vector<Result>& results) const override;
+  bool prints_foreign_rows() const override { return bandwidth_test_.prints_csv(); }
+  std::optional<std::string> foreign_row(const Result& result) const override {
+    return bandwidth_test_.csv_line(result);
+  }
+
+  // Throws Unavailable. A scenario's check and factory may call it; a family uses those below,
+  // which where there is no GPU describe two ordinary ones, so that names can be listed.
+  gpu::System& system() const { return back_end_->system(); }
+  bool has_gpus() const { return back_end_->has_gpus(); }
+  bool can_access_peer(int gpu, int peer) const;
+  std::size_t device_bytes(int gpu, const Setting& size) const;
+
+  // The engine's check and workload for a test.
+  Scenario transfers(const TransferList& test) const;
+
+  // For a workload with one buffer on each side, and `pinned_bytes` more on the host.
+  Scenario host_timed(const gpu::LinkCopy& copy, std::size_t pinned_bytes,
+                      std::function<std::unique_ptr<Workload>()> make) const;
+
+  // With no filter only the `usual` ones run, so that a run on eight GPUs stays short.
+  void add_named(const std::string& name, Scenario scenario, bool usual = true);
+
+  // Adds NAME/gpu:N/KEYS/size:S for each GPU, host node, load and size.
+  struct LinkFamily {
+    std::string name;
+    std::string keys;
+    Direction direction = Direction::h2d;
+    std::vector<std::size_t> sizes{usual_copy_bytes};
+    bool on_every_gpu = false;  // with no filter, at the usual size; else only on the first GPU
+    bool takes_host_node = true;
+  };
+  void add_link_copies(const LinkFamily& family, const Recipe& recipe);
+
+  // The nodes for a GPU's host buffers, each with its key for the name.
+  std::vector<std::pair<int, std::string>> host_nodes_of(int gpu) const;
+
+  std::vector<int> gpus;
+  std::vector<std::size_t> block_sizes{8 * KiB, 32 * KiB, 128 * KiB, 1 * MiB};
+
+ private:
+  // Which of the scenarios now being added run when there is no filter.
+  enum class Defaults { all, some, none };
+
+  void choose_gpus();
+  void choose_host_nodes();
+  void add_bandwidth_test();
+  Scenario under_load(Scenario scenario, int threads, const gpu::LinkCopy& copy) const;
+  int own_node(int gpu) const;
+
+  BandwidthTest bandwidth_test_;
+  LoadOptions load_;
+  bool names_devices_ = false;
+  bool all_host_nodes_ = false;
+  std::vector<int> host_nodes_;
+  Defaults defaults_ = Defaults::some;
+  GpuBackEnd* back_end_ = nullptr;  // the engine's
+  std::optional<Engine> engine_;
+};
+
+using GpuFamily = Family<GpuProgram>;
+
+// The parts of two families that bandwidthTest's flags select.
+void add_host_copies(GpuProgram& program, Direction direction, MemoryKind memory,
+                     ExecutorKind engine);
+void add_d2d(GpuProgram& program, ExecutorKind engine);
+
+}  // namespace bytepath

@@ -1,0 +1,37 @@
+// Copies between the host and one GPU, from each kind of host memory.
+#include "bench/gpu/gpu_program.h"
+
+namespace bytepath {
+
+void add_host_copies(GpuProgram& program, Direction direction, MemoryKind memory,
+                     ExecutorKind engine) {
+  const char* kind = memory == MemoryKind::pageable     ? "/pageable"
+                     : memory == MemoryKind::pinned     ? "/pinned"
+                     : memory == MemoryKind::registered ? "/registered"
+                                                        : "/write_combined";
+  const bool by_dma = engine == ExecutorKind::dma;
+  GpuProgram::LinkFamily family{.name = name_of(direction) + kind + engine_key(engine),
+                                .direction = direction,
+                                .on_every_gpu = by_dma && memory == MemoryKind::pinned};
+  if (family.on_every_gpu || memory == MemoryKind::pageable) {
+    family.sizes = size_sweep(4 * KiB, GiB, 4);
+  }
+  program.add_link_copies(family, [&](const gpu::LinkCopy& copy) {
+    return program.transfers({copy_by(engine, memory, copy)});
+  });
+}
+
+namespace {
+
+const GpuFamily host_copies([](GpuProgram& program) {
+  for (const Direction direction : both_directions) {
+    add_host_copies(program, direction, MemoryKind::pageable, ExecutorKind::dma);
+    for (const auto memory :
+         {MemoryKind::pinned, MemoryKind::registered, MemoryKind::write_combined}) {
+      for (const auto engine : both_engines) add_host_copies(program, direction, memory, engine);
+    }
+  }
+});
+
+}  // namespace
+}  // namespace bytepath

@@ -1,0 +1,124 @@
+#include <algorithm>
+#include <numeric>
+#include <utility>
+
+#include "bench/gpu/gpu_program.h"
+#include "bench/gpu/peer_matrix.h"
+
+namespace bytepath {
+
+GpuProgram::GpuProgram()
+    : Program("bytepath-gpu",
+              "GPUs: copies from and to the host, within a GPU, between GPUs and on all at once, "
+              "and STREAM in device memory") {
+  takes_counters_ = true;
+}
+
+void GpuProgram::add_options(Options& options) {
+  options.value(
+      "--device", "LIST|all",
+      "The GPUs to use (default all). With neither a filter nor --sizes, as bandwidthTest",
+      [this](auto text) {
+        names_devices_ = true;
+        gpus = to_lower(text) == "all" ? std::vector<int>() : parse_id_list(text);
+      });
+  options.value("--host-node", "LIST|all",
+                "The NUMA nodes for host buffers (default each GPU's own)", [this](auto text) {
+                  all_host_nodes_ = to_lower(text) == "all";
+                  host_nodes_ = all_host_nodes_ ? std::vector<int>() : parse_id_list(text);
+                });
+  load_.add_to(options, "Counts of memory readers beside each copy from or to the host: 0,1,4");
+  options.value("--block-sizes", "LIST",
+                "The blocks of the scattered copies (default 8KiB to 1MiB)",
+                [this](auto text) { block_sizes = parse_sizes(text); });
+  bandwidth_test_.add_to(options);
+}
+
+void GpuProgram::add_scenarios() {
+  auto back_end = std::make_unique<GpuBackEnd>(machine());
+  back_end_ = back_end.get();
+  std::vector<std::unique_ptr<BackEnd>> devices;
+  devices.push_back(std::move(back_end));
+  engine_.emplace(machine(), ranks(), EngineSettings{}, std::move(devices));
+  choose_gpus();
+  choose_host_nodes();
+
+  if (bandwidth_test_.asked()) return add_bandwidth_test();
+  if (names_devices_ && sizes_.empty()) {
+    add_bandwidth_test();
+    defaults_ = Defaults::none;
+  }
+  GpuFamily::declare_all(*this);
+}
+
+void GpuProgram::choose_gpus() {
+  if (!names_devices_ && bandwidth_test_.asked()) gpus = {0};
+  if (gpus.empty()) {
+    gpus.resize(has_gpus() ? system().count() : 2);
+    std::iota(gpus.begin(), gpus.end(), 0);
+  }
+  try {
+    constexpr int most_gpus = 64;  // binds only the names that are listed where there is no GPU
+    if (has_gpus()) system().device(gpus.back());
+    if (gpus.back() >= most_gpus) throw BadInput("there is no GPU {}", gpus.back());
+  } catch (const Error& error) {
+    throw BadInput("--device: {}", error.what());
+  }
+}
+
+void GpuProgram::choose_host_nodes() {
+  const auto& nodes = machine().nodes;
+  for (const int id : host_nodes_) {
+    const auto node = std::ranges::find(nodes, id, &Node::id);
+    if (node == nodes.end() || !node->has_usable_memory()) {
+      throw BadInput("--host-node: node {} has no memory that this process may use; choose from {}",
+                     id, format_id_list(machine().nodes_with_memory()));
+    }
+  }
+  if (!all_host_nodes_) return;
+  host_nodes_ = machine().nodes_with_memory();
+  std::erase_if(host_nodes_, [&](int id) { return has_gpus() && system().is_gpu_memory(id); });
+}
+
+// The families take its sizes as if they were --sizes.
+void GpuProgram::add_bandwidth_test() {
+  const auto sizes = bandwidth_test_.sizes(sizes_);
+  if (bandwidth_test_.prints_csv() && (!host_nodes_.empty() || load_.counts != std::vector{0})) {
+    throw BadInput("--csv has no column for --host-node or --load-threads; use the JSON");
+  }
+  defaults_ = Defaults::all;
+  const auto chosen = std::exchange(sizes_, sizes);
+  for (const auto path : bandwidth_test_.paths()) {
+    const std::size_t first = scenarios().size();
+    if (path == BandwidthTest::Path::dtod) {
+      add_d2d(*this, ExecutorKind::dma);
+    } else {
+      const auto direction = path == BandwidthTest::Path::htod ? Direction::h2d : Direction::d2h;
+      add_host_copies(*this, direction, bandwidth_test_.host_memory(), ExecutorKind::dma);
+    }
+    for (std::size_t i = first; i < scenarios().size(); ++i) {
+      bandwidth_test_.expect(scenarios()[i].name, path, gpus.size());
+    }
+  }
+  sizes_ = chosen;
+}
+
+std::string GpuProgram::summary(const std::vector<Result>& results) const {
+  std::set<std::string> ran;
+  for (const Result& result : results) ran.insert(result.name);
+  const bool more = std::ranges::any_of(scenarios(), [](auto& one) { return !one.by_default; });
+  const bool only_defaults = std::ranges::all_of(
+      scenarios(), [&](const Scenario& one) { return one.by_default == ran.contains(one.name); });
+  return peer_matrices(results) + (more && only_defaults
+                                       ? fmt::format("\nThese are {} of {} benchmarks; "
+                                                     "--benchmark_filter=all runs every one.\n",
+                                                     ran.size(), scenarios().size())
+                                       : "");
+}
+
+}  // namespace bytepath
+
+int main(int argc, char** argv) {
+  bytepath::GpuProgram program;
+  return run_program(program, argc, argv);
+}

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "core/result.h"
+
+namespace bytepath {
+
+// One matrix for each kind and size of peer copy among the results, averaged over repetitions.
+std::string peer_matrices(const std::vector<Result>& results);
+
+}  // namespace bytepath

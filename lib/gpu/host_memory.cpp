@@ -1,0 +1,83 @@
+#include "gpu/host_memory.h"
+
+#include <numaif.h>
+
+#include <array>
+#include <cerrno>
+#include <climits>
+
+#include "core/error.h"
+#include "core/numbers.h"
+
+namespace bytepath::gpu {
+namespace {
+
+// Binds what the calling thread allocates, and then gives it back its own policy.
+class NodePolicy {
+ public:
+  explicit NodePolicy(int node) {
+    Mask wanted{};
+    wanted.at(node / word_bits) = 1UL << (node % word_bits);
+    if (get_mempolicy(&mode_, mask_.data(), mask_bits, nullptr, 0) != 0 ||
+        set_mempolicy(MPOL_BIND, wanted.data(), mask_bits) != 0) {
+      throw Unavailable(
+          "this process may not place pinned memory on node {} (set_mempolicy: {}); a container "
+          "needs --cap-add SYS_NICE",
+          node, system_message(errno));
+    }
+  }
+  NodePolicy(const NodePolicy&) = delete;
+  NodePolicy& operator=(const NodePolicy&) = delete;
+  ~NodePolicy() { set_mempolicy(mode_, mask_.data(), mask_bits); }
+
+ private:
+  static constexpr std::size_t word_bits = sizeof(unsigned long) * CHAR_BIT;
+  static constexpr std::size_t mask_bits = 4096;
+  using Mask = std::array<unsigned long, mask_bits / word_bits>;
+
+  int mode_ = MPOL_DEFAULT;
+  Mask mask_{};
+};
+
+}  // namespace
+
+std::unique_ptr<Buffer> allocate_pinned(const System& system, Memory memory, int gpu, int node,
+                                        std::size_t bytes) {
+  system.runtime().make_current(gpu);  // so that the context's own memory is not bound too
+  std::optional<NodePolicy> policy;
+  if (has_several_nodes(system.machine())) policy.emplace(node);
+  auto buffer = std::make_unique<Buffer>(system.runtime(), memory, gpu, bytes);
+  buffer->fill(std::byte{0});
+  // The kernel cannot say where pages lie that a driver maps by frame number.
+  const std::span pages(buffer->data(), bytes);
+  if (policy && !node_shares(pages).empty()) check_on_node(system.machine(), pages, node);
+  return buffer;
+}
+
+HostBuffer allocate_pageable(const System& system, int node, std::size_t bytes, Pages pages) {
+  HostBuffer buffer(system.machine(), bytes, placement_on(system, node, pages));
+  buffer.touch({0, bytes});
+  check_on_node(system.machine(), buffer.span(), node);
+  return buffer;
+}
+
+Placement placement_on(const System& system, int node, Pages pages) {
+  return {pages, has_several_nodes(system.machine()) ? std::optional(node) : std::nullopt};
+}
+
+void annotate_host_memory(const System& system, Description& description,
+                          const std::vector<std::span<const std::byte>>& buffers) {
+  if (buffers.empty()) return;
+  std::set<int> nodes;
+  for (const auto buffer : buffers) {
+    for (const auto& [node, share] : node_shares(buffer)) nodes.insert(node);
+  }
+  description.facts["host_nodes"] =
+      nodes.empty() ? "unknown" : format_id_list({nodes.begin(), nodes.end()});
+  for (const int node : nodes) {
+    if (system.is_gpu_memory(node))
+      description.labels.push_back(fmt::format("gpu_memory:{}", node));
+  }
+}
+
+}  // namespace bytepath::gpu

@@ -1,0 +1,28 @@
+// Host memory for copies, on the NUMA node that was asked for.
+#pragma once
+
+#include <memory>
+
+#include "gpu/buffer.h"
+#include "gpu/system.h"
+#include "memory/host_buffer.h"
+
+namespace bytepath::gpu {
+
+// The runtime's calls take no node, so this one runs under a memory policy. Throws a Failure if
+// the kernel says that the pages lie elsewhere.
+std::unique_ptr<Buffer> allocate_pinned(const System& system, Memory memory, int gpu, int node,
+                                        std::size_t bytes);
+
+// Touched and checked in the same way.
+HostBuffer allocate_pageable(const System& system, int node, std::size_t bytes,
+                             Pages pages = Pages::transparent);
+
+// What to ask HostBuffer and check_fits for; a machine with one node needs no binding.
+Placement placement_on(const System& system, int node, Pages pages = Pages::transparent);
+
+// Records in `host_nodes` where the pages lie, and labels memory that is a GPU's.
+void annotate_host_memory(const System& system, Description& description,
+                          const std::vector<std::span<const std::byte>>& buffers);
+
+}  // namespace bytepath::gpu

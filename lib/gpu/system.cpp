@@ -1,0 +1,124 @@
+#include "gpu/system.h"
+
+#include <algorithm>
+
+#include "core/clock.h"
+#include "core/error.h"
+#include "core/size.h"
+#include "core/text.h"
+#include "gpu/buffer.h"
+#include "gpu/stream.h"
+
+namespace bytepath::gpu {
+namespace {
+
+constexpr double retraining_seconds = 0.25;
+
+bool at_its_best(const PcieHop& hop) {
+  return hop.possible && hop.link.bytes_per_second() >= hop.possible->bytes_per_second();
+}
+
+void keep_fastest(std::vector<PcieHop>& kept, const std::vector<PcieHop>& seen) {
+  for (const PcieHop& hop : seen) {
+    const auto earlier = std::ranges::find(kept, hop.device, &PcieHop::device);
+    if (earlier == kept.end()) {
+      kept.push_back(hop);
+    } else if (hop.link.bytes_per_second() > earlier->link.bytes_per_second()) {
+      *earlier = hop;
+    }
+  }
+}
+
+}  // namespace
+
+System::System(Runtime& runtime, const Machine& machine) : runtime_(runtime), machine_(machine) {
+  const auto& devices = runtime.devices();
+  root_ = runtime.system_root();
+  for (const Device& device : devices) {
+    Gpu& gpu = gpus_.emplace_back(Gpu{device});
+    const auto path = read_pci_path(device.pci_address, root_);
+    if (!path.empty()) gpu.pci_node = path.front().node;
+    for (const PciDevice& end : path) {
+      if (const auto errors = read_link_errors(end.address, root_)) {
+        gpu.errors_at_start[end.address] = *errors;
+      }
+    }
+  }
+}
+
+const Device& System::device(int gpu) const {
+  if (gpu < 0 || gpu >= count()) {
+    throw BadInput("there is no GPU {}; this process sees {}", gpu,
+                   count() == 1 ? "only GPU 0" : fmt::format("GPUs 0 to {}", count() - 1));
+  }
+  return gpus_[gpu].device;
+}
+
+bool System::is_gpu_memory(int node) const {
+  return machine_.node(node).is_gpu_memory() ||
+         std::ranges::any_of(gpus_, [&](const Gpu& gpu) { return gpu.device.memory_node == node; });
+}
+
+int System::host_node(int gpu) const {
+  const int own = gpus_.at(gpu).pci_node;
+  const auto& nodes = machine_.nodes;
+  const auto home = std::ranges::find(nodes, own, &Node::id);
+  std::optional<std::pair<int, int>> nearest;  // distance and id
+  for (std::size_t i = 0; i < nodes.size(); ++i) {
+    if (!nodes[i].has_usable_memory() || is_gpu_memory(nodes[i].id)) continue;
+    const bool known = home != nodes.end() && i < home->distances.size();
+    const std::pair candidate{nodes[i].id == own ? 0 : known ? home->distances[i] : 1, nodes[i].id};
+    nearest = std::min(candidate, nearest.value_or(candidate));
+  }
+  if (!nearest) throw Unavailable("this process may use no host memory; check its cpuset.mems");
+  return nearest->second;
+}
+
+std::optional<int> System::cpu_node(int node) const {
+  return machine_.cpu_ids(node).empty() ? std::nullopt : std::optional(node);
+}
+
+void System::check_fits(int gpu, std::size_t bytes) const {
+  const std::size_t free = runtime_.free_bytes(device(gpu).index);
+  if (bytes > free) {
+    throw BadInput("the buffers on GPU {} need {}, but it has {} free; ask for a smaller size", gpu,
+                   format_size(bytes), format_size(free));
+  }
+}
+
+void System::observe(int gpu) {
+  Gpu& state = gpus_.at(gpu);
+  state.throttle_reasons = runtime_.telemetry(gpu).throttle_reasons;
+  const bool settled = state.observed && std::ranges::all_of(state.links, at_its_best);
+  if (state.device.host_link == Interconnect::pcie && !settled) read_links_under_load(state);
+  state.observed = true;
+}
+
+// The first time, a link that is below its best gets a while to wake up.
+void System::read_links_under_load(Gpu& gpu) {
+  const StreamHandle stream{gpu.device.index};
+  const Buffer host(runtime_, Memory::pinned, stream.device, 256 * KiB);
+  const Buffer device(runtime_, Memory::device, stream.device, host.size());
+  const double end = steady_seconds() + (gpu.observed ? 0 : retraining_seconds);
+  do {
+    for (int i = 0; i < 64; ++i) runtime_.copy(stream, device.data(), host.data(), host.size());
+    keep_fastest(gpu.links, pcie_hops(read_pci_path(gpu.device.pci_address, root_)));
+    finish(runtime_, stream, 0);
+  } while (!std::ranges::all_of(gpu.links, at_its_best) && steady_seconds() < end);
+}
+
+void System::annotate(Description& description, const std::set<int>& gpus) const {
+  std::vector<std::string> names;
+  std::set<std::string> reasons;
+  for (const int gpu : gpus) {
+    names.push_back(std::to_string(gpu));
+    reasons.insert(gpus_.at(gpu).throttle_reasons.begin(), gpus_.at(gpu).throttle_reasons.end());
+  }
+  description.facts["gpus"] = join(names, ",");
+  if (reasons.empty()) return;
+  const std::string list = join({reasons.begin(), reasons.end()}, ",");
+  description.facts["throttled"] = list;
+  description.labels.push_back("throttled:" + list);
+}
+
+}  // namespace bytepath::gpu

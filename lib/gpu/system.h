@@ -1,0 +1,69 @@
+// The GPUs within their machine: what lies next to each, and what a run has seen of its links.
+#pragma once
+
+#include <map>
+#include <set>
+#include <vector>
+
+#include "core/workload.h"
+#include "gpu/link_errors.h"
+#include "gpu/runtime.h"
+#include "topology/machine_json.h"
+
+namespace bytepath::gpu {
+
+class System {
+ public:
+  // Throws Unavailable if there is no driver or no GPU. Error counters count from here.
+  System(Runtime& runtime, const Machine& machine);
+
+  Runtime& runtime() const { return runtime_; }
+  const Machine& machine() const { return machine_; }
+  int count() const { return static_cast<int>(gpus_.size()); }
+
+  // Throws BadInput, naming the GPUs that exist.
+  const Device& device(int gpu) const;
+
+  // The GPU's own NUMA node, or the nearest whose memory this process may use.
+  int host_node(int gpu) const;
+
+  // Whether a node is some GPU's memory, as on Grace Hopper.
+  bool is_gpu_memory(int node) const;
+
+  // The node to take CPUs from for work on this node's memory; none if the cpuset has none there.
+  std::optional<int> cpu_node(int node) const;
+
+  // Throws BadInput unless the GPU has that much memory free.
+  void check_fits(int gpu, std::size_t bytes) const;
+
+  // Call it right after timed work. Reads the GPU's throttling, and its PCIe links under load.
+  void observe(int gpu);
+
+  // The fastest state that each link was observed in, nearest the GPU first.
+  const std::vector<PcieHop>& links(int gpu) const { return gpus_.at(gpu).links; }
+
+  // Adds what was last observed of these GPUs to a result.
+  void annotate(Description& description, const std::set<int>& gpus) const;
+
+  // Adds "gpu_runtime" and "gpus" to a host's entry in the result file.
+  void describe_host(Json& host) const;
+
+ private:
+  struct Gpu {
+    Device device;
+    int pci_node = -1;
+    std::map<std::string, LinkErrors> errors_at_start;  // by PCI address, along its path
+    std::vector<PcieHop> links;
+    bool observed = false;
+    std::vector<std::string> throttle_reasons;
+  };
+
+  void read_links_under_load(Gpu& gpu);
+
+  Runtime& runtime_;
+  const Machine& machine_;
+  std::string root_;
+  std::vector<Gpu> gpus_;
+};
+
+}  // namespace bytepath::gpu

@@ -1,0 +1,74 @@
+#include "gpu/workloads/host_timed.h"
+
+#include "core/error.h"
+#include "core/numbers.h"
+#include "memory/background_load.h"
+#include "topology/cpu_choice.h"
+
+namespace bytepath::gpu {
+
+namespace {
+
+// The best CPUs of the node, but for those that plan_load gives to its readers.
+std::vector<int> free_cpus(const System& system, const LinkCopy& copy, std::size_t threads) {
+  const auto node = system.cpu_node(copy.node);
+  auto cpus = choose_cpus(system.machine(), threads + copy.busy_cpus, node);
+  for (const int busy : plan_load(system.machine(), copy.busy_cpus, {}, node).cpus) {
+    std::erase(cpus, busy);
+  }
+  return cpus;
+}
+
+}  // namespace
+
+HostTimed::HostTimed(System& system, const LinkCopy& copy, std::size_t threads)
+    : system_(system),
+      runtime_(system.runtime()),
+      copy_(copy),
+      team_(free_cpus(system, copy, threads)) {}
+
+void HostTimed::fill_source() { uploads() ? pattern_.fill(host()) : fill(device(), pattern_); }
+
+void HostTimed::poison() { uploads() ? gpu::poison(device(), pattern_) : pattern_.poison(host()); }
+
+void HostTimed::verify() {
+  system_.observe(copy_.gpu);
+  if (uploads()) {
+    gpu::verify(device(), pattern_, fmt::format("the buffer on GPU {}", copy_.gpu));
+  } else {
+    pattern_.verify(host(), "the host buffer");
+  }
+}
+
+Description HostTimed::describe() const {
+  const Flow flow = uploads() ? Flow{{}, copy_.gpu, copy_.bytes} : Flow{copy_.gpu, {}, copy_.bytes};
+  Description description{.size_bytes = copy_.bytes,
+                          .pass_bytes = copy_.bytes,
+                          .ceiling = ceiling_of(system_, {flow}, copy_.bytes),
+                          .facts = {{"clock", "host"}, {"cpus", format_id_list(team_.cpus())}}};
+  system_.annotate(description, {copy_.gpu});
+  annotate_host_memory(system_, description, {host()});
+  return description;
+}
+
+void HostTimed::queue(StreamHandle stream, std::byte* on_host, std::byte* on_device,
+                      std::size_t bytes) {
+  runtime_.copy(stream, uploads() ? on_device : on_host, uploads() ? on_host : on_device, bytes);
+}
+
+double HostTimed::time_passes(std::uint64_t passes, const std::function<void()>& pass,
+                              const std::function<void()>& before) {
+  double seconds = 0;
+  team_.run([&](std::size_t /*member*/) {
+    runtime_.make_current(copy_.gpu);
+    for (std::uint64_t i = 0; i < passes; ++i) {
+      if (before) before();
+      const double start = runtime_.host_seconds();
+      pass();
+      seconds += runtime_.host_seconds() - start;
+    }
+  });
+  return seconds;
+}
+
+}  // namespace bytepath::gpu

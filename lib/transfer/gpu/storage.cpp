@@ -1,0 +1,77 @@
+#include "transfer/gpu/storage.h"
+
+#include "gpu/stream.h"
+
+namespace bytepath {
+namespace {
+
+// Pinned memory serves every GPU, but one of them has to ask for it.
+int asking_gpu(const StorageRequest& request) {
+  if (request.location.indexed_by_gpu()) return request.location.index;
+  return request.executor.is_gpu() ? request.executor.index : 0;
+}
+
+}  // namespace
+
+gpu::Memory memory_of(MemoryKind kind) {
+  switch (kind) {
+    case MemoryKind::device:
+      return gpu::Memory::device;
+    case MemoryKind::fine_grained:
+      return gpu::Memory::device_fine_grained;
+    case MemoryKind::uncached_device:
+      return gpu::Memory::device_uncached;
+    case MemoryKind::managed:
+      return gpu::Memory::managed;
+    case MemoryKind::write_combined:
+      return gpu::Memory::write_combined;
+    case MemoryKind::coherent:
+      return gpu::Memory::pinned_coherent;
+    case MemoryKind::noncoherent:
+      return gpu::Memory::pinned_non_coherent;
+    case MemoryKind::uncached_host:
+      return gpu::Memory::pinned_uncached;
+    default:
+      return gpu::Memory::pinned;
+  }
+}
+
+GpuStorage::GpuStorage(const gpu::System& system, const StorageRequest& request)
+    : system_(system), on_host_(request.location.on_host()), offset_(request.offset) {
+  const int gpu = asking_gpu(request);
+  const std::size_t bytes = request.bytes + offset_;
+  const gpu::Memory memory = memory_of(request.location.kind);
+  const int node = request.placement.node.value_or(system.host_node(gpu));
+  if (request.location.kind == MemoryKind::registered) {
+    own_pages_.emplace(allocate_pageable(system, node, bytes, request.placement.pages));
+    registration_.emplace(system.runtime(), gpu, own_pages_->span());
+  } else if (on_host_) {
+    buffer_ = allocate_pinned(system, memory, gpu, node, bytes);
+  } else {
+    buffer_ = std::make_unique<gpu::Buffer>(system.runtime(), memory, gpu, bytes);
+  }
+  base_ = buffer_ ? buffer_->data() : own_pages_->data();
+}
+
+void GpuStorage::write(std::size_t offset, std::span<const std::byte> bytes) {
+  buffer_->write(offset_ + offset, bytes);
+}
+
+void GpuStorage::read(std::size_t offset, std::span<std::byte> bytes) const {
+  buffer_->read(offset_ + offset, bytes);
+}
+
+std::byte* GpuStorage::address_on(int gpu) const {
+  void* base = on_host_ ? system_.runtime().device_address(gpu, base_) : base_;
+  return static_cast<std::byte*>(base) + offset_;
+}
+
+void GpuStorage::send_home() const {
+  if (!buffer_ || buffer_->memory() != gpu::Memory::managed) return;
+  const gpu::StreamHandle stream{buffer_->device()};
+  if (!system_.device(stream.device).can_prefetch) return;
+  system_.runtime().prefetch(stream, base_, buffer_->size(), stream.device);
+  finish(system_.runtime(), stream, static_cast<double>(buffer_->size()));
+}
+
+}  // namespace bytepath
