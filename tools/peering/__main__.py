@@ -16,9 +16,16 @@ def positive(text: str) -> int:
     return int(text)
 
 
+def pattern(text: str) -> re.Pattern[str]:
+    try:
+        return re.compile(text)
+    except re.error as error:
+        raise argparse.ArgumentTypeError(f"no regular expression: {error}") from error
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(prog="tools/peers", description=__doc__)
-    parser.add_argument("--filter", type=re.compile, default="", help="rows whose name matches")
+    parser.add_argument("--filter", type=pattern, default="", help="rows whose name matches")
     parser.add_argument("--rounds", type=positive, default=5)
     parser.add_argument("--bytes", type=positive, default=10**9, help="of each array")
     parser.add_argument("--stream", type=Path, help="a STREAM binary with arrays of that size")

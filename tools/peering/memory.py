@@ -57,8 +57,8 @@ def best_likwid(kind: str, total_bytes: int, threads: int) -> tuple[str, Measure
 
 def mbw_memcpy(size: int) -> float:
     # Up to 1.3 the labels of its first two methods are swapped: -t1 is the one that calls memcpy.
-    version = number_after(r"mbw memory benchmark v", output_of("mbw", "-h"))
-    method = "-t1" if version < 1.4 else "-t0"
+    mended = re.search(r"benchmark v(1\.[4-9]|[2-9])", output_of("mbw", "-h"))
+    method = "-t0" if mended else "-t1"
     text = output_of("mbw", "-q", "-n", str(PASSES), method, str(size // MIB))
     return number_after("^AVG.*Copy:", text) * MIB / 1e9
 
