@@ -11,7 +11,7 @@ namespace {
 std::vector<Variant> candidates(Operation operation, Stores stores) {
   if (stores == Stores::movsb) return {Variant{.stores = stores}};
   constexpr std::pair<std::size_t, bool> prefetches[] = {
-      {0, false}, {512, false}, {512, true}, {2048, false}};
+      {0, false}, {256, true}, {512, false}, {2048, false}};
   const bool loads_nothing = operation == Operation::write && stores == Stores::streaming;
   std::vector<Variant> variants;
   for (const bool half_width : {false, true}) {
