@@ -16,6 +16,7 @@ add_subdirectory(lib)
 add_subdirectory(fixtures)
 add_subdirectory(bench)
 add_subdirectory(tools/bytepath)
+add_subdirectory(tools/python)
 
 if(BYTEPATH_TESTS)
   enable_testing()

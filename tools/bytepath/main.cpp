@@ -7,6 +7,7 @@
 #include "core/interrupt.h"
 #include "core/version.h"
 #include "tools/bytepath/mbw_command.h"
+#include "tools/bytepath/python_command.h"
 #include "tools/bytepath/topology_command.h"
 #include "tools/bytepath/watch/watch.h"
 
@@ -82,6 +83,16 @@ void add_watch(CLI::App& app, Status& status, std::vector<std::string> watched) 
   command->callback([arguments, &status] { status = run_watch(*arguments); });
 }
 
+// CLI11 only lists these: their words go to Python untouched.
+void add_python_commands(CLI::App& app, int argc, char** argv) {
+  for (const auto& [name, summary] : python_commands) {
+    if (argc > 1 && argv[1] == std::string_view(name)) exec_python_command({argv + 1, argv + argc});
+    app.add_subcommand(name, summary)->callback([] {
+      throw BadInput("the subcommand must be the first word; see --help");
+    });
+  }
+}
+
 Status run(int argc, char** argv) {
   auto status = Status::ok;
   CLI::App app("Measures how fast this machine moves bytes, and says why", "bytepath");
@@ -89,6 +100,7 @@ Status run(int argc, char** argv) {
   app.require_subcommand(0, 1);
   add_topology(app, status);
   add_watch(app, status, take_watched_command(argc, argv));
+  add_python_commands(app, argc, argv);
   add_mbw(app, status);
   try {
     app.parse(argc, argv);

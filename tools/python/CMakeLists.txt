@@ -1,0 +1,18 @@
+# `bytepath` looks for the package in ../share/bytepath/python, in the build tree as when installed.
+file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/share/bytepath)
+file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR} ${PROJECT_BINARY_DIR}/share/bytepath/python SYMBOLIC)
+install(DIRECTORY ./ DESTINATION share/bytepath/python
+  PATTERN CMakeLists.txt EXCLUDE PATTERN __pycache__ EXCLUDE PATTERN .*_cache EXCLUDE)
+
+bytepath_find_python(BYTEPATH_PYTHON scipy matplotlib jinja2)
+if(BYTEPATH_PYTHON)
+  message(STATUS "Report and gate: ${BYTEPATH_PYTHON}")
+else()
+  message(STATUS "Report and gate: no python3 has SciPy, matplotlib and Jinja2; add them any time")
+  set(BYTEPATH_PYTHON /usr/bin/python3)
+endif()
+
+bytepath_library(python_command SOURCES ../bytepath/python_command.cpp PUBLIC bytepath_core)
+target_include_directories(bytepath_python_command PRIVATE ${PROJECT_SOURCE_DIR})
+target_compile_definitions(bytepath_python_command PRIVATE BYTEPATH_PYTHON="${BYTEPATH_PYTHON}")
+target_link_libraries(bytepath PRIVATE bytepath_python_command)

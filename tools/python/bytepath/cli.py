@@ -1,0 +1,116 @@
+"""All flags of the three subcommands. Each is imported when called: `check` needs no SciPy."""
+
+import argparse
+import importlib
+import re
+import signal
+import sys
+from pathlib import Path
+from typing import NoReturn
+
+from bytepath.errors import BadInput, Status
+
+DEBIAN_PACKAGES = "python3-scipy python3-matplotlib python3-jinja2"
+
+
+class Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise BadInput(f"{message}; see --help")
+
+
+def percentage(text: str) -> float:
+    """The sign is required, since a bare 0.5 could mean 0.5% or 50%."""
+    match = re.fullmatch(r"\s*([0-9]+\.?[0-9]*|\.[0-9]+)\s*%\s*", text)
+    if not match or not 0.1 <= float(match[1]) <= 90:
+        raise argparse.ArgumentTypeError(f"{text!r} is not from 0.1% to 90%, written as 5%")
+    return float(match[1]) / 100
+
+
+def pattern(text: str) -> re.Pattern[str]:
+    try:
+        return re.compile(text)
+    except re.error as error:
+        raise argparse.ArgumentTypeError(f"{text!r} is no regular expression: {error}") from None
+
+
+def path(text: str) -> Path:
+    """An unset shell variable must not stand for the current folder."""
+    if not text:
+        raise argparse.ArgumentTypeError("the path is empty")
+    return Path(text)
+
+
+def add_filters(parser: Parser) -> None:
+    add = parser.add_argument
+    add("--filter", type=pattern, metavar="REGEX", help="take only the benchmarks that match")
+    add("--exclude", type=pattern, metavar="REGEX", help="leave out the benchmarks that match")
+
+
+def report_flags(parser: Parser) -> None:
+    parser.description = "Write one self-contained page from results, samples and recordings."
+    add = parser.add_argument
+    add("inputs", nargs="+", type=path, metavar="FILE_OR_DIR", help="surveys, or single files")
+    add("-o", "--out", type=path, default="report.html", metavar="FILE", help="(report.html)")
+    add_filters(parser)
+
+
+def compare_flags(parser: Parser) -> None:
+    parser.description = "Fail if a benchmark became slower, failed or went missing."
+    parser.epilog = "Exit status: 0 passed, 1 failed, 2 bad input, 4 too little data to decide."
+    add = parser.add_argument
+    add("base", type=path, metavar="BASE", help="a result file, or a folder of runs")
+    add("new", type=path, metavar="NEW", help="likewise")
+    add("--threshold", type=percentage, default="5%", metavar="N%", help="the drop allowed (5%%)")
+    add_filters(parser)
+    add("--format", choices=["table", "markdown"], default="table")
+    add("--all", action="store_true", help="list the unchanged benchmarks of a large suite too")
+    add("--export", type=path, metavar="FILE", help="write NEW as customBiggerIsBetter JSON")
+
+
+def check_flags(parser: Parser) -> None:
+    parser.description = "Judge each host's survey against the fleet, and against expectations."
+    parser.epilog = "Exit status: 0 every host is good, 1 a host is bad or missing, 2 bad input."
+    add = parser.add_argument
+    add("folders", nargs="+", type=path, metavar="DIR", help="surveys, or a folder of them")
+    add("--hosts", metavar="LIST", help="the hosts that must be there: node[01-64],login1")
+    add("--tolerance", type=percentage, default="10%", metavar="N%", help="the lag allowed (10%%)")
+    add_filters(parser)
+    add("--all", action="store_true", help="list every fault of a bad host")
+    add = parser.add_mutually_exclusive_group().add_argument
+    add("--expect", type=path, metavar="FILE", help="floors and device counts for every host")
+    add("--write-expect", type=path, metavar="FILE", help="make that file from one good host")
+
+
+SUBCOMMANDS = {
+    "report": (report_flags, "bytepath.report.command"),
+    "compare": (compare_flags, "bytepath.gate.command"),
+    "check": (check_flags, "bytepath.rack.command"),
+}
+
+
+def run(name: str, words: list[str]) -> Status:
+    add_flags, module = SUBCOMMANDS[name]
+    parser = Parser(prog=f"bytepath {name}", allow_abbrev=False)
+    add_flags(parser)
+    arguments = parser.parse_args(words)
+    return Status(importlib.import_module(module).run(arguments))
+
+
+def main(words: list[str]) -> int:
+    signal.signal(signal.SIGPIPE, signal.SIG_DFL)
+    try:
+        return run(words[0], words[1:])
+    except BadInput as error:
+        print(f"bytepath: {error}", file=sys.stderr)
+        return Status.BAD_INPUT
+    except ImportError as error:
+        print(
+            f"bytepath: {words[0]} needs the module {error.name}, which {sys.executable} cannot "
+            f"import; run `apt install {DEBIAN_PACKAGES}`, or set BYTEPATH_PYTHON to a Python "
+            "that has these",
+            file=sys.stderr,
+        )
+        return Status.UNAVAILABLE
+    except KeyboardInterrupt:
+        print("\ninterrupted", file=sys.stderr)
+        return 128 + signal.SIGINT

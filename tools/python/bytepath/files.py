@@ -1,0 +1,95 @@
+"""Reading and writing users' files, with errors that name the file."""
+
+import csv
+import json
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from bytepath.errors import BadInput
+
+Json = dict[str, Any]
+
+MOST_JSON_BYTES = 256 << 20  # parsed, it takes about four times as much
+
+
+@contextmanager
+def reading(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise BadInput(f"{path}: cannot read it: {error.strerror}") from None
+    except UnicodeDecodeError:
+        raise BadInput(f"{path}: this is not UTF-8 text; save it as UTF-8") from None
+
+
+@contextmanager
+def expecting(place: object, what: str) -> Iterator[None]:
+    """Turns a field that is absent, or of the wrong type, into a message."""
+    try:
+        yield
+    except KeyError as error:
+        raise BadInput(f"{place}: not {what}: it has no {error}") from None
+    except (TypeError, ValueError, AttributeError, IndexError, OverflowError) as error:
+        raise BadInput(f"{place}: not {what}: {error}") from None
+
+
+def read_json(path: Path) -> Any:
+    with reading(path), path.open("rb") as file:
+        data = file.read(MOST_JSON_BYTES + 1)
+        if len(data) > MOST_JSON_BYTES:
+            raise BadInput(f"{path}: larger than {MOST_JSON_BYTES >> 20} MiB; split the run")
+        if not data.strip():
+            raise BadInput(f"{path}: the file is empty; did the run that writes it finish?")
+        try:
+            return json.loads(data)
+        except json.JSONDecodeError as error:
+            raise BadInput(
+                f"{path}:{error.lineno}:{error.colno}: truncated, or not JSON ({error.msg}); "
+                "write it again"
+            ) from None
+        except RecursionError:
+            raise BadInput(f"{path}: nested too deeply to be a file of bytepath's") from None
+
+
+def csv_rows(path: Path) -> Iterator[tuple[int, list[str]]]:
+    """Line numbers and fields, without the empty rows."""
+    with reading(path), path.open(encoding="utf-8-sig", newline="") as file:
+        reader = csv.reader(file, skipinitialspace=True)
+        try:
+            yield from ((reader.line_num, row) for row in reader if "".join(row).strip())
+        except csv.Error as error:
+            raise BadInput(f"{path}:{reader.line_num}: not CSV: {error}") from None
+
+
+def csv_columns(path: Path) -> list[str]:
+    return next(([name.strip().lower() for name in row] for _, row in csv_rows(path)), [])
+
+
+def check_writable(path: Path, inputs: list[Path]) -> None:
+    if path.is_dir():
+        raise BadInput(f"{path}: this is a folder; name a file in it")
+    if path.exists() and any(path.samefile(source) for source in inputs):
+        raise BadInput(f"{path}: this is one of the inputs; name another file to write")
+    if not path.exists() and not os.access(path.parent, os.W_OK):
+        raise BadInput(f"{path}: cannot write it: {path.parent} is absent or closed to you")
+
+
+def replace_file(path: Path, text: str) -> None:
+    """Readers see the old file or the new one, never a part. A pipe is written in place."""
+    data = text.encode(errors="replace")
+    try:
+        if path.exists() and not path.is_file():
+            path.write_bytes(data)
+            return
+        target = path.resolve()
+        draft = target.with_name(f".{target.name}.{os.getpid()}")
+        try:
+            draft.write_bytes(data)
+            draft.replace(target)
+        finally:
+            draft.unlink(missing_ok=True)
+    except OSError as error:
+        raise BadInput(f"{path}: cannot write it: {error.strerror}") from None

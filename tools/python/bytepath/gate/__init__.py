@@ -1,0 +1,1 @@
+"""`bytepath compare`: did anything become slower?"""

@@ -1,0 +1,1 @@
+"""`bytepath check`: which hosts of a rack are bad?"""

@@ -1,0 +1,67 @@
+"""The file of --expect: device counts, floors for rates and limits for latencies."""
+
+import json
+import math
+from dataclasses import dataclass
+from pathlib import Path
+
+from bytepath.errors import BadInput
+from bytepath.files import expecting, read_json
+from bytepath.fleet import Figure, allowance
+from bytepath.results import FORMAT, short_name
+
+BOUNDS = {"min_GBps": "GB/s", "max_ns": "ns"}
+KEYS = ["format", "note", "devices", *BOUNDS]
+DEVICES = {"gpus": "GPU", "rdma_ports": "RDMA port", "cpus": "CPU", "numa_nodes": "NUMA node"}
+
+
+@dataclass
+class Expectation:
+    devices: dict[str, int]
+    bounds: dict[str, Figure]
+
+
+def refuse_unknown(path: Path, given: list[str], known: list[str]) -> None:
+    """A misspelt key would check nothing."""
+    for key in given:
+        if key not in known:
+            raise BadInput(f"{path}: {key!r} is unknown; choose from {', '.join(known)}")
+
+
+def read_expectation(path: Path) -> Expectation:
+    fields = read_json(path)
+    with expecting(path, "a file for --expect"):
+        refuse_unknown(path, list(fields.keys()), KEYS)
+        if fields.get("format", FORMAT) != FORMAT:
+            raise BadInput(f"{path}: format {fields['format']!r} needs a newer bytepath")
+        expectation = Expectation(fields.get("devices", {}), {})
+        refuse_unknown(path, list(expectation.devices.keys()), list(DEVICES))
+        for kind, count in expectation.devices.items():
+            if type(count) is not int or count < 0:
+                raise BadInput(f"{path}: devices: {kind} is {count!r}; give a count, unquoted")
+        for key, unit in BOUNDS.items():
+            for name, value in fields.get(key, {}).items():
+                if type(value) not in (int, float) or not 0 < value < math.inf:
+                    raise BadInput(f"{path}: {name} is {value!r}; give a number above 0, unquoted")
+                expectation.bounds[short_name(name)] = Figure(float(value), unit)
+    if not expectation.devices and not expectation.bounds:
+        raise BadInput(f"{path}: it expects nothing; make one with --write-expect")
+    return expectation
+
+
+def expectation_text(
+    host: str, devices: dict[str, int], figures: dict[str, Figure], tolerance: float
+) -> str:
+    fields: dict[str, object] = {
+        "format": FORMAT,
+        "note": f"From {host}, with a tolerance of {tolerance * 100:g}%",
+        "devices": {kind: count for kind, count in devices.items() if kind in DEVICES},
+    }
+    for key, unit in BOUNDS.items():
+        factor = math.exp(allowance(unit, tolerance) * (1 if unit == "ns" else -1))
+        fields[key] = {
+            name: float(f"{own.value * factor:.4g}")
+            for name, own in figures.items()
+            if own.unit == unit
+        }
+    return json.dumps(fields, indent=2) + "\n"

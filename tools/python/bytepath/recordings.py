@@ -1,0 +1,77 @@
+"""What `bytepath watch` records, as JSON lines or CSV."""
+
+import json
+import math
+from array import array
+from collections import defaultdict
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from bytepath.errors import BadInput
+from bytepath.files import Json, csv_columns, csv_rows, expecting, reading
+from bytepath.results import FORMAT
+
+RATES = ["total_GBps", "read_GBps", "write_GBps"]
+COLUMNS = ["name", "elapsed_seconds", *RATES]
+
+
+def empty_track() -> dict[str, "array[float]"]:
+    return {key: array("d") for key in ["elapsed_seconds", *RATES]}
+
+
+@dataclass
+class Recording:
+    path: Path
+    about: str = ""
+    ceiling: float | None = None  # the machine's
+    scopes: dict[str, dict[str, "array[float]"]] = field(
+        default_factory=lambda: defaultdict(empty_track)
+    )
+
+    def add(self, scope: Json) -> None:
+        """What was not counted becomes NaN, a gap in the chart."""
+        for key, values in self.scopes[str(scope["name"])].items():
+            values.append(math.nan if scope[key] in (None, "") else float(scope[key]))
+
+    def note_ceiling(self, scope: Json) -> None:
+        if scope["name"] == "machine" and scope.get("ceiling_GBps"):
+            self.ceiling = float(scope["ceiling_GBps"])
+
+
+def holds_recording(path: Path) -> bool:
+    return {name.lower() for name in COLUMNS} <= set(csv_columns(path))
+
+
+def read_csv_recording(path: Path) -> Recording:
+    spelling = {name.lower(): name for name in [*COLUMNS, "ceiling_GBps"]}
+    columns = [spelling.get(name, name) for name in csv_columns(path)]
+    recording = Recording(path)
+    rows = csv_rows(path)
+    next(rows)
+    for line, row in rows:
+        if len(row) < len(columns) or any(row[len(columns) :]):
+            raise BadInput(f"{path}:{line}: {len(row)} fields, but the header has {len(columns)}")
+        with expecting(f"{path}:{line}", "a row of a recording"):
+            scope = dict(zip(columns, map(str.strip, row), strict=False))
+            recording.add(scope)
+            recording.note_ceiling(scope)
+    return recording
+
+
+def read_json_recording(path: Path) -> Recording:
+    recording = Recording(path)
+    with reading(path), path.open(encoding="utf-8-sig") as file:
+        for line, text in enumerate(file, 1):
+            if not text.strip():
+                continue
+            with expecting(f"{path}:{line}", "a line of a recording"):
+                entry = json.loads(text)
+                if entry["format"] != FORMAT:
+                    raise BadInput(f"{path}: format {entry['format']} needs a newer bytepath")
+                if entry["type"] == "start":
+                    recording.about = f"{entry['host']}, {entry['platform']}, {entry['time']}"
+                    recording.note_ceiling(entry["scopes"][0])
+                elif entry["type"] == "sample":
+                    for scope in entry["scopes"]:
+                        recording.add(scope | {"elapsed_seconds": entry["elapsed_seconds"]})
+    return recording

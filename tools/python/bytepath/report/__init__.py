@@ -1,0 +1,1 @@
+"""`bytepath report`: one self-contained page."""

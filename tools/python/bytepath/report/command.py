@@ -1,0 +1,29 @@
+import argparse
+
+from bytepath.errors import BadInput, Status
+from bytepath.files import check_writable, expecting, replace_file
+from bytepath.inputs import read_inputs
+from bytepath.report.data import gather
+from bytepath.report.page import render
+from bytepath.selection import selection_of
+from bytepath.text import some_of
+
+
+def run(arguments: argparse.Namespace) -> Status:
+    inputs = read_inputs(arguments.inputs)
+    check_writable(arguments.out, inputs.paths)
+    data = gather(inputs, arguments.inputs, selection_of(arguments))
+    named = some_of(map(str, arguments.inputs))
+    if not (data.hosts or data.samples or any(each.scopes for each in data.recordings)):
+        raise BadInput(f"{named}: no results, samples or recordings; run `bytepath survey` first")
+    if (arguments.filter or arguments.exclude) and not (
+        data.samples or any(host.measurements for host in data.hosts)
+    ):
+        raise BadInput(f"{named}: no benchmark is left; check --filter and --exclude")
+    # The descriptions of hosts and parts are read only where they are drawn.
+    with expecting(named, "as bytepath wrote it"):
+        page = render(data)
+    replace_file(arguments.out, page)
+    if arguments.out.is_file():
+        print(arguments.out)
+    return Status.OK

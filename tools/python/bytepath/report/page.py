@@ -1,0 +1,57 @@
+"""Puts the sections into the template, which escapes all text."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import jinja2
+
+from bytepath import text
+from bytepath.report import over_time, summary, sweeps, trends
+from bytepath.report.data import Data
+from bytepath.report.matrices import all_matrices
+from bytepath.report.plotting import Chart
+from bytepath.report.topology import picture_of
+from bytepath.report.warmth import contrasts
+
+MOST_PICTURES = 4
+
+
+@dataclass
+class Gallery:
+    """A chart takes a fifth of a second to draw, and a reader's patience ends too."""
+
+    charts: list[Chart]
+    most: int
+
+
+def render(data: Data) -> str:
+    environment = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(Path(__file__).parent / "templates"),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters |= {"figure": text.figure, "counted": text.counted}
+    paths = summary.path_rows(data.hosts)
+    benchmarks = trends.all_benchmarks(data)
+    troubled_first = sorted(
+        data.hosts, key=lambda host: -sum(found.severity != "note" for found in host.findings)
+    )
+    return environment.get_template("page.html").render(
+        title=text.some_of(host.name for host in data.hosts) or "Measurements",
+        hosts=data.hosts,
+        runs=data.runs,
+        paths=paths,
+        findings=summary.finding_groups(data.hosts),
+        skipped=summary.skipped_by_reason(data.hosts),
+        pictures=list(filter(None, map(picture_of, troubled_first[:MOST_PICTURES]))),
+        sizes=Gallery(sweeps.sweep_charts(data, sweeps.SIZE), 12),
+        threads=Gallery(sweeps.sweep_charts(data, sweeps.THREADS), 6),
+        matrices=all_matrices(data.hosts, paths),
+        samples=Gallery(over_time.sample_charts(data, paths), 6),
+        contrasts=contrasts(data.hosts),
+        recordings=Gallery(over_time.recording_charts(data.recordings), 12),
+        trends=Gallery(trends.trend_charts(benchmarks), 4),
+        benchmarks=benchmarks,
+    )

@@ -1,0 +1,147 @@
+"""Figures against size and against threads."""
+
+from collections import Counter, defaultdict
+from dataclasses import dataclass, field
+from functools import partial
+
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullFormatter
+
+from bytepath.files import Json
+from bytepath.report import plotting
+from bytepath.report.data import Data
+from bytepath.report.names import DEVICE_KEYS, family, without
+from bytepath.report.plotting import COLOURS, DASHES, GUIDE, MARKERS, Axes, Chart, plain
+from bytepath.results import Measurement
+from bytepath.text import binary_size, figure
+
+HOST_FAMILIES = {"cache", "latency", "memory", "stream", "mbw", "numa"}
+GPU_FAMILIES = {"d2d", "gpu_stream"}
+MOST_CURVES = 16  # of one variant in one run
+
+
+@dataclass(frozen=True)
+class Axis:
+    key: str
+    counter: str
+    least_points: int
+
+
+SIZE = Axis("size", "size_bytes", 3)
+THREADS = Axis("threads", "thread_count", 2)
+
+
+@dataclass
+class Curve:
+    run: str
+    points: dict[float, Measurement] = field(default_factory=dict)
+
+
+Variants = dict[str, list[Curve]]
+
+
+def find_sweeps(data: Data, axis: Axis) -> dict[tuple[str, str], Variants]:
+    """By family and unit. Devices of one kind are curves of one variant; so are the newest runs."""
+    curves: dict[tuple[str, str], list[Curve]] = defaultdict(list)
+    for label, run in reversed(data.runs.items()):
+        own: dict[tuple[str, str], Curve] = defaultdict(partial(Curve, label))
+        for name, found in run.measurements.items():
+            if found.counters.get(axis.counter, 0) > 0:
+                own[without(name, axis.key), found.unit].points[found.counters[axis.counter]] = (
+                    found
+                )
+        for key, curve in own.items():
+            if len(curve.points) >= axis.least_points:
+                curves[key].append(curve)
+
+    sweeps: dict[tuple[str, str], Variants] = defaultdict(lambda: defaultdict(list))
+    for (name, unit), found_curves in curves.items():
+        sweeps[family(name), unit][without(name, *DEVICE_KEYS)] += found_curves
+    return sweeps
+
+
+def caches_of(name: str, host: Json) -> dict[str, float]:
+    if name in GPU_FAMILIES:
+        return {"L2": float(host["gpus"][0]["cache_bytes"])} if host.get("gpus") else {}
+    caches = host.get("caches", []) if name in HOST_FAMILIES else []
+    return {f"L{cache['level']}": float(cache["bytes"]) for cache in caches}
+
+
+def draw_size_axis(axes: Axes, caches: dict[str, float]) -> None:
+    axes.set_xscale("log", base=2)
+    axes.xaxis.set_major_formatter(FuncFormatter(lambda size, _: binary_size(size)))
+    axes.xaxis.set_major_locator(LogLocator(base=2, numticks=8))
+    axes.set_xlabel("Size of a buffer")
+    low, high = axes.get_xlim()
+    for level, size in caches.items():
+        if low < size < high:
+            axes.axvline(size, color=GUIDE, linewidth=0.8, linestyle=":")
+            place = {"xycoords": ("data", "axes fraction"), "textcoords": "offset points"}
+            label = plain(f"{level} {binary_size(size)}")
+            axes.annotate(label, (size, 1), (3, -9), color=GUIDE, fontsize=8.5, **place)
+
+
+def draw_value_axis(axes: Axes, points: list[Measurement]) -> None:
+    axes.set_ylabel(points[0].unit)
+    for ceiling, _ in Counter(p.ceiling for p in points if p.ceiling).most_common(1):
+        plotting.mark_ceiling(axes, ceiling, f"ceiling {figure(ceiling)} GB/s")
+    values = [point.value for point in points]
+    if points[0].unit == "ns" and max(values) > 20 * min(values):
+        axes.set_yscale("log")
+        axes.yaxis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:,.10g}"))
+        axes.yaxis.set_minor_formatter(NullFormatter())
+        axes.set_ylim(top=max(values) * 2)
+    else:
+        plotting.start_at_zero(axes)
+
+
+def draw(
+    page: Figure, variants: Variants, runs: list[str], caches: dict[str, float] | None
+) -> None:
+    """A run has its dash. Colour and marker tell variants apart; with one variant, runs."""
+    axes = page.subplots()
+    alone = len(variants) == 1
+    handles = []
+    drawn: list[Measurement] = []
+    for place, (variant, curves) in enumerate(variants.items()):
+        for age, run in enumerate(runs):
+            look = age if alone else place
+            style = {"color": COLOURS[look], "marker": MARKERS[look], "linestyle": DASHES[age]}
+            for curve in [curve for curve in curves if curve.run == run][:MOST_CURVES]:
+                points = sorted(curve.points.items())
+                x, y = [x for x, _ in points], [point.value for _, point in points]
+                axes.plot(x, y, markevery=1 + len(x) // 40, **style)
+                drawn += curve.points.values()
+        if not alone:
+            label = plain(variant.partition("/")[2] or variant)
+            handles.append(Line2D([], [], color=COLOURS[place], marker=MARKERS[place], label=label))
+    for age, run in enumerate(runs if len(runs) > 1 else []):
+        style = {"color": COLOURS[age], "marker": MARKERS[age]} if alone else {"color": GUIDE}
+        handles.append(Line2D([], [], linestyle=DASHES[age], label=plain(run), **style))
+    if handles:
+        plotting.add_legend(page, axes, handles)
+    if caches is None:
+        axes.xaxis.set_major_locator(MaxNLocator(integer=True))
+        axes.set_xlabel("Threads")
+    else:
+        draw_size_axis(axes, caches)
+    draw_value_axis(axes, drawn)
+
+
+def sweep_charts(data: Data, axis: Axis) -> list[Chart]:
+    charts = []
+    for (name, _), variants in find_sweeps(data, axis).items():
+        listed = list(variants.items())
+        for start in range(0, len(listed), len(COLOURS)):
+            shown = dict(listed[start : start + len(COLOURS)])
+            having = {curve.run for curves in shown.values() for curve in curves}
+            runs = [label for label in reversed(data.runs) if label in having][: len(DASHES)]
+            caches = caches_of(name, data.runs[runs[0]].host) if axis is SIZE else None
+            notes = [f"the newest {len(runs)} of {len(having)} runs"] * (len(having) > len(runs))
+            if any(len(curves) > len(having) for curves in shown.values()):
+                notes.append("one line for each device or pair")
+            title = next(iter(shown)) if len(shown) == 1 else name
+            drawing = partial(draw, variants=shown, runs=runs, caches=caches)
+            charts.append(Chart(title, drawing, "; ".join(notes)))
+    return charts

@@ -1,0 +1,127 @@
+"""Lays out a host from left to right: memory, CPUs, PCIe switches, devices."""
+
+from collections import defaultdict
+from dataclasses import dataclass, field
+
+from bytepath.files import Json
+from bytepath.report.data import HostState
+from bytepath.report.devices import Device, Link, devices_of, memory_rates, rates_between
+from bytepath.report.names import shortened
+from bytepath.text import binary_size, counted
+
+ROW, BOX_HEIGHT, NODE_GAP = 54, 42, 30
+# Left edge and width.
+COLUMNS = {"memory": (1, 128), "cpu": (345, 100), "switch": (610, 96), "device": (925, 200)}
+FORK = 14  # from a box to where its links part
+
+
+@dataclass
+class Box:
+    kind: str
+    y: float  # of its middle
+    title: str
+    detail: str
+
+    def __post_init__(self) -> None:
+        self.x, self.width = COLUMNS[self.kind]
+        self.title = shortened(self.title, self.width // 7)
+
+
+@dataclass
+class Wire:
+    path: str
+    x: float  # where its labels are centred
+    y: float
+    link: Link
+    turned: bool = False
+
+
+@dataclass
+class Picture:
+    title: str
+    boxes: list[Box] = field(default_factory=list)
+    wires: list[Wire] = field(default_factory=list)
+    height: float = 0
+
+    @property
+    def width(self) -> int:
+        return max(box.x + box.width for box in self.boxes) + 50
+
+    def place(self, kind: str, y: float, title: str, detail: str) -> Box:
+        self.boxes.append(Box(kind, y, title, detail))
+        return self.boxes[-1]
+
+    def join(self, left: Box, right: Box, link: Link) -> None:
+        start = left.x + left.width
+        path = f"M{start},{left.y}h{FORK}V{right.y}H{right.x}"
+        middle = (start + FORK * (right.kind != "cpu") + right.x) / 2
+        self.wires.append(Wire(path, middle, right.y, link))
+
+    def next_row(self) -> float:
+        self.height += ROW
+        return self.height - ROW / 2
+
+
+def place_devices(picture: Picture, devices: list[Device]) -> list[tuple[Box, Link]]:
+    """Returns what hangs on the CPUs."""
+    by_switch = defaultdict(list)
+    for device in devices:
+        by_switch[device.switch].append(device)
+    branches = []
+    for switch, below in by_switch.items():
+        leaves = [
+            (picture.place("device", picture.next_row(), each.title, each.detail), each.link)
+            for each in below
+        ]
+        if not switch:
+            branches += leaves
+            continue
+        box = picture.place("switch", (leaves[0][0].y + leaves[-1][0].y) / 2, "Switch", switch)
+        for leaf, link in leaves:
+            picture.join(box, leaf, link)
+        branches.append((box, below[0].uplink))
+    return branches
+
+
+def place_node(picture: Picture, node: Json, devices: list[Device], rates: str) -> Box:
+    top = picture.height
+    branches = place_devices(picture, devices)
+    y = (top + picture.height) / 2 if devices else picture.next_row()
+    cpus = picture.place("cpu", y, f"Node {node['id']}", counted(len(node["cpus"]), "CPU"))
+    if node["memory_bytes"]:
+        memory = picture.place("memory", y, "Memory", binary_size(node["memory_bytes"]))
+        picture.join(memory, cpus, Link(node["kind"], rates))
+    for box, link in branches:
+        picture.join(cpus, box, link)
+    return cpus
+
+
+def picture_of(host: HostState) -> Picture | None:
+    nodes, devices = host.description.get("nodes", []), devices_of(host)
+    if not nodes:
+        return None
+    picture = Picture(host.name)
+    ids = [node["id"] for node in nodes]
+    above: Box | None = None
+    for place, node in enumerate(nodes):
+        # A device whose node is unknown hangs on the first.
+        own = [d for d in devices if (d.node if d.node in ids else ids[0]) == node["id"]]
+        picture.height += NODE_GAP * (above is not None)
+        box = place_node(picture, node, own, memory_rates(host, node["id"], len(nodes) == 1))
+        if above:
+            remote = rates_between(
+                host, "numa/read", "cpu_node", "memory_node", ids[place - 1 : place + 1]
+            )
+            x, ends = box.x + box.width / 2, (above.y + BOX_HEIGHT / 2, box.y - BOX_HEIGHT / 2)
+            link = Link(rates=remote and f"remote read {remote}")
+            picture.wires.append(Wire(f"M{x},{ends[0]}V{ends[1]}", x, sum(ends) / 2 + 11, link))
+        above = box
+
+    gpus = [box for box in picture.boxes if box.title.startswith("GPU ") and ":" in box.title]
+    indices = [gpu["index"] for gpu in host.description.get("gpus", [])]
+    if gpus and (peer := rates_between(host, "peer/", "from_gpu", "to_gpu", indices)):
+        x = gpus[0].x + gpus[0].width
+        path = "".join(f"M{x},{gpu.y}h{FORK}" for gpu in gpus) + f"V{gpus[0].y}"
+        middle = (gpus[0].y + gpus[-1].y) / 2
+        picture.wires.append(Wire(path, x + FORK, middle, Link(rates=f"peer {peer}"), turned=True))
+    return picture

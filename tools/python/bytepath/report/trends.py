@@ -1,0 +1,107 @@
+"""Each benchmark by date: a small line in the table of all, and charts of those that moved most."""
+
+import math
+from collections import defaultdict
+from dataclasses import dataclass, field
+from datetime import datetime
+from functools import partial
+
+from matplotlib import dates
+from matplotlib.figure import Figure
+
+from bytepath.report import plotting
+from bytepath.report.data import Data
+from bytepath.report.plotting import COLOURS, MARKERS, Chart, plain
+from bytepath.report.summary import PathRow
+from bytepath.results import Measurement
+
+LINE_WIDTH, LINE_HEIGHT = 96, 20
+LEAST_SPAN = 0.2  # of a small line's height, so that noise looks flat
+
+
+@dataclass
+class Benchmark:
+    """One row of the table of all benchmarks."""
+
+    name: str
+    newest: list[Measurement] = field(default_factory=list)  # one for each host
+    findings: dict[str, None] = field(default_factory=dict)
+    history: dict[str, list[tuple[datetime, float]]] = field(default_factory=dict)  # by host
+
+    @property
+    def figures(self) -> PathRow | None:
+        good = [measurement for measurement in self.newest if not measurement.error]
+        return PathRow(self.name, good) if good else None
+
+    @property
+    def failed(self) -> bool:
+        return any(measurement.error for measurement in self.newest)
+
+    @property
+    def change(self) -> float:
+        """From a host's first run to its last; the largest among hosts."""
+        changes = [points[-1][1] / points[0][1] - 1 for points in self.history.values()]
+        return max(changes, key=abs, default=0)
+
+    def small_lines(self) -> list[str]:
+        lines = [
+            [(date.timestamp(), math.log(value)) for date, value in points]
+            for points in list(self.history.values())[: len(COLOURS)]
+        ]
+        times, logs = zip(*(point for line in lines for point in line), strict=True)
+        start, duration = min(times), max(times) - min(times) or 1
+        middle, span = (max(logs) + min(logs)) / 2, max(max(logs) - min(logs), LEAST_SPAN)
+        return [
+            " ".join(
+                f"{(time - start) / duration * LINE_WIDTH:.0f},"
+                f"{(0.5 - (log - middle) / span) * LINE_HEIGHT:.1f}"
+                for time, log in line
+            )
+            for line in lines
+        ]
+
+
+def all_benchmarks(data: Data) -> list[Benchmark]:
+    benchmarks: dict[str, Benchmark] = {}
+    for host in data.hosts:
+        history = defaultdict(list)
+        for run in host.runs:
+            date = run.date
+            for name, found in run.measurements.items():
+                if not found.error:
+                    history[name].append((date, found.value))
+        for name, found in host.measurements.items():
+            benchmark = benchmarks.setdefault(name, Benchmark(name))
+            benchmark.newest.append(found)
+            if len(history[name]) > 1:
+                benchmark.history[host.name] = history[name]
+        for finding in host.findings:
+            if finding.benchmark in benchmarks:
+                benchmarks[finding.benchmark].findings[finding.id] = None
+    return list(benchmarks.values())
+
+
+def draw(page: Figure, benchmark: Benchmark, unit: str) -> None:
+    axes = page.subplots()
+    handles = []
+    for (host, points), colour, marker in zip(
+        benchmark.history.items(), COLOURS, MARKERS, strict=False
+    ):
+        moments = [date.replace(tzinfo=None) for date, _ in points]
+        values = [value for _, value in points]
+        handles += axes.plot(moments, values, color=colour, marker=marker, label=plain(host))
+    locator = dates.AutoDateLocator(minticks=3, maxticks=7)
+    axes.xaxis.set_major_locator(locator)
+    axes.xaxis.set_major_formatter(dates.ConciseDateFormatter(locator))
+    axes.set_ylabel(unit)
+    plotting.start_at_zero(axes)
+    if len(handles) > 1:
+        plotting.add_legend(page, axes, handles)
+
+
+def trend_charts(benchmarks: list[Benchmark]) -> list[Chart]:
+    return [
+        Chart(each.name, partial(draw, benchmark=each, unit=figures.unit), f"{each.change:+.1%}")
+        for each in sorted(benchmarks, key=lambda benchmark: -abs(benchmark.change))
+        if each.history and (figures := each.figures)
+    ]

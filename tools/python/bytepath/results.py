@@ -1,0 +1,154 @@
+"""Google Benchmark result files, with or without bytepath's additions, as plain data."""
+
+import math
+from collections import defaultdict
+from dataclasses import dataclass, field
+from datetime import datetime
+from pathlib import Path
+from statistics import fmean
+
+from bytepath.errors import BadInput
+from bytepath.files import Json, expecting, read_json
+
+FORMAT = 1
+NANOSECONDS = {"ns": 1.0, "us": 1e3, "ms": 1e6, "s": 1e9}
+SEVERITIES = ["error", "warning", "note"]
+
+
+@dataclass
+class Measurement:
+    """One benchmark in one file. Logs make a spread relative, and a rate the mirror of a time."""
+
+    name: str
+    unit: str = "GB/s"  # or "ns"
+    error: str = ""  # one that failed has no figures
+    repetitions: int = 0
+    log_mean: float = 0
+    log_variance: float = 0
+    counters: dict[str, float] = field(default_factory=dict)
+    details: Json = field(default_factory=dict)
+
+    @property
+    def value(self) -> float:
+        return math.exp(self.log_mean)
+
+    @property
+    def sign(self) -> int:
+        """1 where more is better, -1 where less is."""
+        return -1 if self.unit == "ns" else 1
+
+    @property
+    def ceiling(self) -> float | None:
+        return self.counters.get("ceiling_GBps") or None
+
+
+@dataclass(frozen=True)
+class Finding:
+    id: str
+    severity: str
+    benchmark: str
+    evidence: str
+    remedy: str
+
+
+@dataclass
+class ResultFile:
+    path: Path
+    program: str
+    date: datetime
+    hosts: list[Json]  # the first is the one that wrote the file
+    measurements: dict[str, Measurement]
+    findings: list[Finding]
+    skipped: dict[str, str]  # name: reason
+
+    @property
+    def host_name(self) -> str:
+        return str(self.hosts[0]["name"])
+
+
+def short_name(name: str) -> str:
+    return name.removesuffix("/manual_time")
+
+
+def figure_of(row: Json) -> tuple[float, str]:
+    if "latency_ns" in row:
+        return float(row["latency_ns"]), "ns"
+    if "GBps" in row:
+        return float(row["GBps"]), "GB/s"
+    if "bytes_per_second" in row:
+        return float(row["bytes_per_second"]) / 1e9, "GB/s"
+    return float(row["real_time"]) * NANOSECONDS[row["time_unit"]], "ns"
+
+
+def error_of(row: Json) -> str:
+    if row.get("error_occurred") or row.get("skipped"):
+        return str(row.get("error_message") or row.get("skip_message") or "no message")
+    return ""
+
+
+def measurement_of(name: str, rows: list[Json], details: Json) -> Measurement:
+    if error := next(filter(None, map(error_of, rows)), ""):
+        return Measurement(name, error=error)
+    aggregates = {row["aggregate_name"]: row for row in rows if "aggregate_name" in row}
+    used = [row for row in rows if "aggregate_name" not in row] or [aggregates["mean"]]
+    values = [figure_of(row)[0] for row in used]
+    if impossible := [value for value in values if not 0 < value < math.inf]:
+        return Measurement(name, error=f"its figure is {impossible[0]}")
+
+    logs = [math.log(value) for value in values]
+    count, mean = len(logs), fmean(logs)
+    variance = sum((log - mean) ** 2 for log in logs) / max(count - 1, 1)
+    if "aggregate_name" in used[0]:  # --benchmark_report_aggregates_only
+        count = int(used[0]["repetitions"])
+        variance = (figure_of(aggregates["stddev"])[0] / values[0]) ** 2
+    counters = {
+        key: float(used[-1][key])
+        for key in ("size_bytes", "thread_count", "first_GBps", "ceiling_GBps", "load_GBps")
+        if key in used[-1]
+    }
+    return Measurement(name, figure_of(used[0])[1], "", count, mean, variance, counters, details)
+
+
+def finding_of(entry: Json) -> Finding:
+    if entry["severity"] not in SEVERITIES:
+        raise ValueError(f"{entry['severity']!r} is no severity")
+    name = short_name(entry.get("benchmark") or "")
+    return Finding(
+        str(entry["id"]), entry["severity"], name, str(entry["evidence"]), str(entry["remedy"])
+    )
+
+
+def host_of_context(context: Json) -> Json:
+    """What the framework alone records."""
+    return {"name": context.get("host_name", "unknown"), "total_cpus": context.get("num_cpus")}
+
+
+def parse_results(path: Path, json: Json) -> ResultFile:
+    with expecting(path, "a Google Benchmark result file"):
+        context, ours = json["context"], json.get("bytepath", {})
+        if ours.get("format", FORMAT) != FORMAT:
+            raise BadInput(f"{path}: format {ours['format']} needs a newer bytepath")
+        rows: dict[str, list[Json]] = defaultdict(list)
+        for row in json["benchmarks"]:
+            if row.get("aggregate_name") not in ("BigO", "RMS"):
+                rows[row.get("run_name", row["name"])].append(row)
+        if not rows and not ours.get("skipped"):
+            raise BadInput(f"{path}: it holds no benchmarks; check the filter of its run")
+        measurements = {}
+        for name, its_rows in rows.items():
+            with expecting(f"{path}: {name}", "a benchmark's result"):
+                details = dict(ours.get("benchmarks", {}).get(name, {}))
+                measurements[short_name(name)] = measurement_of(short_name(name), its_rows, details)
+        return ResultFile(
+            path,
+            program=str(ours.get("program") or Path(context.get("executable", "")).name),
+            date=datetime.fromisoformat(context["date"].replace("Z", "+00:00")).astimezone(),
+            hosts=[host_of_context(context) | host for host in ours.get("hosts") or [{}]],
+            measurements=measurements,
+            findings=[finding_of(entry) for entry in ours.get("findings", [])],
+            skipped={short_name(e["name"]): str(e["reason"]) for e in ours.get("skipped", [])},
+        )
+
+
+def read_results(path: Path) -> ResultFile:
+    return parse_results(path, read_json(path))

@@ -1,0 +1,61 @@
+"""A run: what one host measured at one time, in one or more result files."""
+
+from collections import defaultdict
+from dataclasses import dataclass, field
+from datetime import datetime
+from functools import cached_property
+from pathlib import Path
+
+from bytepath.files import Json
+from bytepath.results import Finding, Measurement, ResultFile
+
+
+@dataclass
+class Run:
+    source: Path
+    files: list[ResultFile] = field(default_factory=list)
+    in_survey: bool = False  # all runs of a survey hold the same benchmarks
+
+    @property
+    def host_name(self) -> str:
+        return self.files[0].host_name
+
+    @property
+    def date(self) -> datetime:
+        return min(file.date for file in self.files)
+
+    @cached_property
+    def host(self) -> Json:
+        """Each program describes the devices that it uses."""
+        return {key: value for file in self.files for key, value in file.hosts[0].items()}
+
+    @cached_property
+    def measurements(self) -> dict[str, Measurement]:
+        return {name: found for file in self.files for name, found in file.measurements.items()}
+
+    @property
+    def findings(self) -> list[Finding]:
+        return [finding for file in self.files for finding in file.findings]
+
+
+def group_into_runs(files: list[ResultFile]) -> list[Run]:
+    """Files of one host and folder are one run, until a benchmark comes again."""
+    latest: dict[tuple[Path, str], tuple[Run, set[str]]] = {}
+    runs = []
+    for file in sorted(files, key=lambda file: file.date):
+        place = (file.path.parent, file.host_name)
+        if place not in latest or not latest[place][1].isdisjoint(file.measurements):
+            runs.append(Run(file.path))
+            latest[place] = (runs[-1], set())
+        run, names = latest[place]
+        run.files.append(file)
+        names.update(file.measurements)
+    return runs
+
+
+def by_name(runs: list[Run]) -> dict[str, list[Measurement]]:
+    found = defaultdict(list)
+    for run in runs:
+        for name, measurement in run.measurements.items():
+            found[name].append(measurement)
+    return dict(found)

@@ -1,0 +1,50 @@
+"""The CSV file of --samples."""
+
+import math
+from array import array
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from bytepath.errors import BadInput
+from bytepath.files import csv_columns, csv_rows
+from bytepath.results import short_name
+
+COLUMNS = ["name", "seconds", "bytes"]
+
+
+@dataclass
+class Samples:
+    """One benchmark's passes in the order taken, through all repetitions."""
+
+    pass_bytes: float
+    seconds: "array[float]" = field(default_factory=lambda: array("d"))
+
+
+def holds_samples(path: Path) -> bool:
+    return set(COLUMNS) <= set(csv_columns(path))
+
+
+def read_samples(path: Path) -> dict[str, Samples]:
+    columns = csv_columns(path)
+    name, seconds, size = map(columns.index, COLUMNS)
+    rows = csv_rows(path)
+    next(rows)
+    found: dict[str, Samples] = {}
+    for line, row in rows:
+        try:
+            pass_seconds, pass_bytes = float(row[seconds]), float(row[size])
+            is_whole = len(row) >= len(columns) and not any(row[len(columns) :])
+            if not (is_whole and 0 < pass_seconds < math.inf and 0 <= pass_bytes < math.inf):
+                raise ValueError
+            key = row[name].strip()
+            if key not in found:
+                found[key] = Samples(pass_bytes)
+            if found[key].pass_bytes != pass_bytes:
+                raise ValueError
+        except (ValueError, IndexError):
+            raise BadInput(
+                f"{path}:{line}: {','.join(row)[:200]!r} is no sample, which has {len(columns)} "
+                "fields, seconds above 0 and its benchmark's usual bytes; is the file cut short?"
+            ) from None
+        found[key].seconds.append(pass_seconds)
+    return {short_name(key): samples for key, samples in found.items()}

@@ -1,0 +1,59 @@
+"""The folder that `bytepath survey` leaves."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from bytepath.errors import BadInput
+from bytepath.files import expecting, read_json
+from bytepath.results import FORMAT, Finding, finding_of, read_results, short_name
+from bytepath.runs import Run
+
+MANIFEST = "survey.json"
+
+
+@dataclass(frozen=True)
+class Skipped:
+    name: str
+    reason: str
+    absent: bool  # the machine has no such hardware
+
+
+@dataclass
+class Survey:
+    folder: Path
+    host_name: str
+    complete: bool
+    devices: dict[str, int]
+    runs: list[Run]
+    failed_steps: dict[str, str]  # those that left no results, with the reason
+    skipped: list[Skipped]
+    findings: list[Finding]
+
+
+def read_survey(folder: Path) -> Survey:
+    path = folder / MANIFEST
+    json = read_json(path)
+    with expecting(path, "a survey's manifest"):
+        if json["format"] != FORMAT:
+            raise BadInput(f"{path}: format {json['format']} needs a newer bytepath")
+        runs: dict[int, Run] = {}
+        failed_steps = {}
+        for step in json["steps"]:
+            if step["results"]:
+                run = runs.setdefault(step["run"], Run(folder, in_survey=True))
+                run.files.append(read_results(folder / step["results"]))
+            elif step["outcome"] == "failed":
+                failed_steps[str(step["name"])] = str(step["reason"])
+        return Survey(
+            folder,
+            host_name=str(json["host_name"]),
+            complete=bool(json["complete"]),
+            devices={kind: int(count) for kind, count in json["devices"].items()},
+            runs=list(runs.values()),
+            failed_steps=failed_steps,
+            skipped=[
+                Skipped(short_name(entry["name"]), str(entry["reason"]), bool(entry["absent"]))
+                for entry in json["skipped"]
+            ],
+            findings=[finding_of(entry) for entry in json["findings"]],
+        )

@@ -1,0 +1,37 @@
+"""Numbers and lists as people read them."""
+
+import math
+import re
+from collections.abc import Iterable
+
+
+def figure(value: float) -> str:
+    """Three significant digits or more, and no exponent."""
+    decimals = 2 - math.floor(math.log10(value)) if value > 0 else 0
+    return f"{value:.{max(decimals, 0)}f}"
+
+
+def binary_size(size: float) -> str:
+    units = ["B", "KiB", "MiB", "GiB", "TiB"]
+    power = min(int(math.log2(max(size, 1))) // 10, len(units) - 1)
+    return f"{size / 1024**power:.4g} {units[power]}"
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def some_of(items: Iterable[str], most: int = 3, separator: str = ", ") -> str:
+    listed = list(items)
+    more = f" and {len(listed) - most:,} more" if len(listed) > most else ""
+    return separator.join(listed[:most]) + more
+
+
+def natural_order(text: str) -> list[tuple[str, int]]:
+    """A sort key that puts node2 before node10."""
+    return [(word, int(digits or -1)) for word, digits in re.findall(r"(\D*)(\d{0,18})", text)]
+
+
+def one_line(text: str) -> str:
+    """Text from a file cannot start a line of its own, or steer a terminal."""
+    return "".join(letter if letter.isprintable() else " " for letter in text)
