@@ -47,6 +47,7 @@ add_subdirectory(ranks)
 add_subdirectory(rdma)
 add_subdirectory(counters)
 add_subdirectory(watch)
+add_subdirectory(python)
 
 get_property(guest_tests GLOBAL PROPERTY guest_tests)
 add_test(NAME guest WORKING_DIRECTORY ${PROJECT_BINARY_DIR}

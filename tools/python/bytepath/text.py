@@ -7,7 +7,7 @@ from collections.abc import Iterable
 
 def figure(value: float) -> str:
     """Three significant digits or more, and no exponent."""
-    decimals = 2 - math.floor(math.log10(value)) if value > 0 else 0
+    decimals = 2 - math.floor(math.log10(float(f"{value:.3g}"))) if value > 0 else 0
     return f"{value:.{max(decimals, 0)}f}"
 
 

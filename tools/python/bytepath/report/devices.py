@@ -88,7 +88,7 @@ def devices_of(host: HostState) -> list[Device]:
         devices.append(attached(device, gpu["links_under_load"], rates_text(ways), True))
     for nic in host.description.get("nics", []):
         port = f"{nic['device']}:{nic['port']}"
-        uses = [found for found in ends if port in map(found.details.get, PORT_FACTS)]
+        uses = [m for m in ends if f"{host.name}/{port}" in map(m.details.get, PORT_FACTS)]
         ways = {"write": best(uses, "rdma/write"), "read": best(uses, "rdma/read")}
         speed = f"{nic['GBps'] * 8:.4g} Gb/s" if nic["active"] else "down"
         device = Device(port, f"{nic['link_layer']}, {speed}", nic["node"], Link())

@@ -1,0 +1,70 @@
+"""The report in a real browser."""
+
+import json
+import os
+import shutil
+
+import pytest
+from programs import run
+from synthetic import finding, write_results, write_samples
+
+FLAGS = """--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking
+    --disable-component-update --disable-sync --window-size=1280,900"""
+
+
+@pytest.fixture(scope="module")
+def browser():
+    webdriver = pytest.importorskip("selenium.webdriver", reason="tools/setup ci installs it")
+    if not (shutil.which("chromium") and shutil.which("chromedriver")):
+        pytest.skip("needs chromium and chromedriver, which tools/setup ci installs")
+    options = webdriver.ChromeOptions()
+    options.binary_location = shutil.which("chromium")
+    for flag in FLAGS.split() + ["--no-sandbox"] * (os.geteuid() == 0):
+        options.add_argument(flag)
+    options.set_capability("goog:loggingPrefs", {"browser": "ALL", "performance": "ALL"})
+    service = webdriver.chrome.service.Service(shutil.which("chromedriver"))
+    with webdriver.Chrome(service=service, options=options) as driver:
+        yield driver
+
+
+def visit(browser, page):
+    """The console's messages, and what the page asked for besides itself."""
+    browser.get(page.as_uri())
+    events = [json.loads(entry["message"])["message"] for entry in browser.get_log("performance")]
+    requests = [e["params"] for e in events if e["method"] == "Network.requestWillBeSent"]
+    urls = [each["request"]["url"] for each in requests if each["documentURL"] == page.as_uri()]
+    assert page.as_uri() in urls
+    others = [url for url in urls if url != page.as_uri() and not url.startswith("data:")]
+    return [entry["message"] for entry in browser.get_log("browser")], others
+
+
+def test_the_report_has_its_charts_and_needs_nothing_else(browser, measured, tmp_path):
+    run("bytepath", "report", measured, "-o", tmp_path / "page.html")
+    assert visit(browser, tmp_path / "page.html") == ([], [])
+    for selector in ["#topology svg", "#sizes svg", "#samples svg", "#matrices table"]:
+        drawn = browser.find_elements("css selector", selector)
+        assert drawn and all(min(each.size.values()) > 150 for each in drawn), selector
+    assert browser.execute_script("return document.body.scrollWidth <= innerWidth")
+
+
+def test_a_page_with_an_error_and_a_request_would_be_caught(browser, tmp_path):
+    (tmp_path / "bad.html").write_text('<img src="absent.png"><script>missing()</script>')
+    messages, requests = visit(browser, tmp_path / "bad.html")
+    assert any("missing is not defined" in message for message in messages)
+    assert requests == [(tmp_path / "absent.png").as_uri()]
+
+
+def test_names_stay_text(browser, tmp_path):
+    odd = '_<b id="markup">&amp;$\\x$ 名'
+    sizes = {f"f/{odd}{v}/size:{s}": {"size_bytes": s} for v in "ab" for s in (1, 2, 4)}
+    host = {"name": odd, "cpu": odd}
+    host["nodes"] = [{"id": odd, "cpus": [], "memory_bytes": 1, "kind": odd}]
+    findings = [finding(odd, odd, odd, remedy=odd)]
+    figures = dict.fromkeys(sizes, 1) | {odd: odd}
+    write_results(tmp_path / "r.json", figures, host, counters=sizes, findings=findings)
+    write_samples(tmp_path / "r.csv", {odd: [1, 2]})
+    run("bytepath", "report", tmp_path, "-o", tmp_path / "page.html")
+    assert visit(browser, tmp_path / "page.html") == ([], [])
+    assert not browser.find_elements("id", "markup")
+    for selector in ["h1", "#summary", "#findings", "#topology", "#sizes svg", "#samples"]:
+        assert odd in browser.find_element("css selector", selector).get_attribute("textContent")
