@@ -23,6 +23,11 @@ Transfer copy_by(ExecutorKind engine, MemoryKind host_memory, const gpu::LinkCop
   return transfer;
 }
 
+gpu::Capabilities GpuProgram::capabilities() const {
+  if (has_gpus()) return system().runtime().capabilities();
+  return {.memory = {gpu::Memory::write_combined}, .batched_copy = true};
+}
+
 bool GpuProgram::can_access_peer(int gpu, int peer) const {
   return !has_gpus() || system().runtime().can_access_peer(gpu, peer);
 }

@@ -50,6 +50,7 @@ class GpuProgram final : public Program {
   // which where there is no GPU describe two ordinary ones, so that names can be listed.
   gpu::System& system() const { return back_end_->system(); }
   bool has_gpus() const { return back_end_->has_gpus(); }
+  gpu::Capabilities capabilities() const;
   bool can_access_peer(int gpu, int peer) const;
   std::size_t device_bytes(int gpu, const Setting& size) const;
 

@@ -24,10 +24,12 @@ void add_host_copies(GpuProgram& program, Direction direction, MemoryKind memory
 namespace {
 
 const GpuFamily host_copies([](GpuProgram& program) {
+  std::vector kinds{MemoryKind::pinned, MemoryKind::registered};
+  if (program.capabilities().offers(gpu::Memory::write_combined))
+    kinds.push_back(MemoryKind::write_combined);
   for (const Direction direction : both_directions) {
     add_host_copies(program, direction, MemoryKind::pageable, ExecutorKind::dma);
-    for (const auto memory :
-         {MemoryKind::pinned, MemoryKind::registered, MemoryKind::write_combined}) {
+    for (const auto memory : kinds) {
       for (const auto engine : both_engines) add_host_copies(program, direction, memory, engine);
     }
   }

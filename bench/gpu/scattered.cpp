@@ -22,7 +22,7 @@ Scenario scattered_copy(GpuProgram& program, const gpu::LinkCopy& copy, std::siz
 const GpuFamily scattered([](GpuProgram& program) {
   std::vector<std::pair<std::string, gpu::Submission>> ways{{"dma", gpu::Submission::each},
                                                             {"kernel", gpu::Submission::kernel}};
-  if (!program.has_gpus() || program.system().runtime().capabilities().batched_copy) {
+  if (program.capabilities().batched_copy) {
     ways.insert(ways.begin() + 1, {"batch", gpu::Submission::batch});
   }
   for (const Direction direction : both_directions) {

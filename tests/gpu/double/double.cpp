@@ -58,8 +58,8 @@ Capabilities Double::capabilities() const {
     return {"CUDA", {device, managed, pinned, write_combined}, settings_.batched_copy};
   }
   return {"HIP",
-          {device, device_fine_grained, device_uncached, managed, pinned, write_combined,
-           pinned_coherent, pinned_non_coherent, pinned_uncached},
+          {device, device_fine_grained, device_uncached, managed, pinned, pinned_coherent,
+           pinned_non_coherent, pinned_uncached},
           settings_.batched_copy};
 }
 

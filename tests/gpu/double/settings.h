@@ -51,7 +51,7 @@ struct GpuSettings {
 struct Settings {
   std::vector<GpuSettings> gpus;  // gpus=N, 1 by default
   int gpus_per_link = 1;          // neighbours behind one switch, which share its uplink
-  std::string vendor = "nvidia";  // or amd, which has all kinds of memory
+  std::string vendor = "nvidia";  // or amd, which has every kind of memory but write-combined
   bool batched_copy = true;
   bool dma_buf = false;
   bool host_access = false;  // the host can touch device memory, as a GPU-aware MPI or a NIC does

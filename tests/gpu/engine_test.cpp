@@ -1,0 +1,147 @@
+// The engine's GPU back end, on what the scenarios of bytepath-gpu do not reach.
+#include "transfer/engine.h"
+#include "gpu/double/double.h"
+#include "support/expect_error.h"
+#include "transfer/gpu/gpu_back_end.h"
+
+namespace bytepath::gpu {
+namespace {
+
+class Rig {
+ public:
+  explicit Rig(const std::string& settings, GpuOptions options = {}, std::size_t offset = 0)
+      : gpu_(settings), machine_(discover_machine()) {
+    machine_.is_virtual = false;
+    std::vector<std::unique_ptr<BackEnd>> devices;
+    devices.push_back(
+        std::make_unique<GpuBackEnd>(machine_, options, [&]() -> Runtime& { return gpu_; }));
+    engine_.emplace(machine_, ranks_, EngineSettings{.byte_offset = offset}, std::move(devices));
+  }
+
+  // "G0C0", "G0" and "G1". The index of host memory and of CPUs is ignored.
+  Transfer transfer(const std::string& sources, const std::string& executor,
+                    const std::string& destinations, std::size_t bytes = 100'000) const {
+    const int node = machine_.cpus.front().node;
+    const auto locations = [&](const std::string& text) {
+      std::vector<Location> list;
+      for (std::size_t i = 0; i < text.size(); i += 2) {
+        list.push_back({static_cast<MemoryKind>(text[i]), text[i + 1] - '0'});
+        if (!list.back().indexed_by_gpu()) list.back().index = node;
+      }
+      return list;
+    };
+    const auto kind = static_cast<ExecutorKind>(executor[0]);
+    return {locations(sources),
+            {kind, kind == ExecutorKind::cpu ? node : executor[1] - '0'},
+            locations(destinations),
+            kind == ExecutorKind::kernel ? 3 : 1,
+            bytes};
+  }
+
+  Description run(const TransferList& test) {
+    engine_->check(test);
+    const auto workload = engine_->make(test);
+    workload->poison();
+    workload->run(19);
+    workload->verify();
+    return workload->describe();
+  }
+
+ private:
+  Double gpu_;
+  Machine machine_;
+  OneRank ranks_;
+  std::optional<Engine> engine_;
+};
+
+double gigabytes(const Part& part) { return part.pass_bytes / part.pass_seconds / 1e9; }
+
+TEST(GpuEngine, KernelsSumAnyCountsAtAnyOffset) {
+  const std::string places = "G0C0G1P1B0F0U1M0";
+  for (const std::size_t sources : {0, 1, 2, 8}) {
+    for (const std::size_t destinations : {0, 1, 8}) {
+      if (sources + destinations == 0) continue;
+      Rig rig("gpus=2 vendor=amd", {192, static_cast<int>(1 + (sources + destinations) % 8)},
+              4 * destinations);
+      const auto transfer = rig.transfer(places.substr(0, 2 * sources), "G0",
+                                         places.substr(0, 2 * destinations), 5004);
+      EXPECT_EQ(rig.run({transfer}).pass_bytes, 5004U);
+    }
+  }
+}
+
+TEST(GpuEngine, AReadOrAFillThatGoesWrongIsCaught) {
+  for (const char* fault : {"fault=skip fault_after=18", "fault=flip"}) {
+    Rig rig(fault);
+    EXPECT_TRUE(
+        throws(Status::failed, "G0->G0->N", [&] { rig.run({rig.transfer("G0", "G0", "")}); }));
+    EXPECT_TRUE(
+        throws(Status::failed, "wrong at byte", [&] { rig.run({rig.transfer("", "G0", "G0")}); }));
+  }
+}
+
+TEST(GpuEngine, ACopyEngineServesEightDestinationsWithinTheGatesLimit) {
+  Rig rig("gpus=8");
+  const auto whole = rig.run({rig.transfer("G0", "D0", "C0G1G2G3G4G5G6G7", 2400)});
+  EXPECT_NEAR(gigabytes(whole.parts[0]), 1 / (1. / 24 + 7. / 100), 1e-3);
+}
+
+TEST(GpuEngine, GatedPageableAndCpuTransfersStartTogether) {
+  Rig rig("gpus=2 vendor=amd");
+  const auto whole = rig.run({rig.transfer("C0", "D0", "G0"), rig.transfer("G1", "D1", "H0"),
+                              rig.transfer("K0", "C0", "M1"), rig.transfer("M1", "D1", "G1")});
+  EXPECT_NEAR(gigabytes(whole.parts[0]), 25, 1e-3);
+  EXPECT_EQ(std::get<std::string>(whole.parts[0].facts.at("clock")), "device");
+  EXPECT_EQ(std::get<std::string>(whole.parts[1].facts.at("clock")), "host");
+}
+
+TEST(GpuEngine, AFailureWhileQueueingLeavesNoThreadWaiting) {
+  Rig rig("gpus=2 fault@0=lost fault_after=3");
+  EXPECT_TRUE(throws(Status::failed, "fallen off", [&] {
+    rig.run({rig.transfer("C0", "D0", "G0"), rig.transfer("G1", "D1", "H0"),
+             rig.transfer("H0", "C0", "H0")});
+  }));
+}
+
+TEST(GpuEngine, CeilingsFollowTheLinksThatTransfersShare) {
+  // Four GPUs on x16 links, in pairs behind switches whose uplinks are x8.
+  Rig rig("gpus=4 gpus_per_link=2 slot_width=8 peer_link=pcie");
+  const auto lanes = [&](const TransferList& test) {
+    const Ceiling ceiling = rig.run(test).ceiling.value();
+    EXPECT_TRUE(ceiling.certain);
+    return std::lround(ceiling.bytes_per_second / PcieLink{16, 1}.bytes_per_second());
+  };
+  const auto upload = [&](const std::string& gpu) {
+    return rig.transfer("C0", "D" + gpu, "G" + gpu);
+  };
+  EXPECT_EQ(lanes({upload("0")}), 8);
+  EXPECT_EQ(lanes({upload("0"), upload("1")}), 8);
+  EXPECT_EQ(lanes({upload("0"), upload("2")}), 16);
+  EXPECT_EQ(lanes({upload("0"), rig.transfer("G1", "D1", "C0")}), 16);
+  EXPECT_EQ(lanes({rig.transfer("G0", "D0", "G1")}), 16);
+  EXPECT_EQ(lanes({rig.transfer("G0", "G2", "G2")}), 8);
+}
+
+TEST(GpuEngine, WhatCannotBeDoneIsRefusedByName) {
+  Rig rig("gpus=3 peer@2=0");
+  const auto refused = [&](const std::string& text, const Transfer& transfer,
+                           Status status = Status::unavailable) {
+    EXPECT_TRUE(throws(status, text, [&] { rig.run({transfer}); }));
+  };
+  refused("CUDA has no fine-grained device memory (F)", rig.transfer("F0", "G0", "G0"));
+  refused("CUDA has no coherent pinned memory (B)", rig.transfer("B0", "D0", "G0"));
+  refused("cannot reach pageable", rig.transfer("H0", "G0", "G0"));
+  refused("GPU 0 has no peer access to GPU 2", rig.transfer("G0", "G0", "G2"));
+  refused("its own GPU's memory", rig.transfer("C0", "D0", "C0"));
+  refused("its own GPU's memory", rig.transfer("G0", "D2", "G1"));
+  refused("multiple of 4", rig.transfer("G0", "G0", "", 1001), Status::bad_input);
+  refused("on GPU 0 need 80 MiB", rig.transfer("G0", "G0", "G0", 40 << 20), Status::bad_input);
+  Transfer on_one_engine = rig.transfer("G0", "D0", "G1");
+  on_one_engine.executor.sub_index = 2;
+  refused("leave out .2", on_one_engine);
+  EXPECT_TRUE(throws(Status::bad_input, "multiple of 64", [] { Rig("", {100, 4}); }));
+  EXPECT_TRUE(throws(Status::bad_input, "unroll of 9", [] { Rig("", {64, 9}); }));
+}
+
+}  // namespace
+}  // namespace bytepath::gpu
