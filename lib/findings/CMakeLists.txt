@@ -1,1 +1,1 @@
-bytepath_library(findings SOURCES rules.cpp PUBLIC bytepath_topology)
+bytepath_library(findings SOURCES network_rules.cpp rules.cpp PUBLIC bytepath_topology)

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "core/size.h"
+#include "findings/network_rules.h"
 #include "topology/machine.h"
 
 namespace bytepath {
@@ -52,14 +53,16 @@ std::optional<Finding> fits_in_cache(const Result& result) {
 
 }  // namespace
 
-std::vector<Finding> judge(const Result& result) {
+std::vector<Finding> judge(const Result& result, const std::vector<Result>& earlier) {
   std::vector<Finding> findings;
-  for (const auto rule : {impossible, fits_in_cache}) {
-    if (auto finding = rule(result)) {
-      finding->benchmark = result.name;
-      findings.push_back(std::move(*finding));
-    }
-  }
+  const auto keep = [&](std::optional<Finding> finding) {
+    if (!finding) return;
+    finding->benchmark = result.name;
+    findings.push_back(std::move(*finding));
+  };
+  for (const auto rule : {impossible, fits_in_cache}) keep(rule(result));
+  for (const auto rule : {slow_first_message, registration_cost, slow_parts}) keep(rule(result));
+  keep(slow_fresh_buffers(result, earlier));
   return findings;
 }
 

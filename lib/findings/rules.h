@@ -8,6 +8,7 @@
 
 namespace bytepath {
 
-std::vector<Finding> judge(const Result& result);
+// `earlier` are the results of the same run so far.
+std::vector<Finding> judge(const Result& result, const std::vector<Result>& earlier = {});
 
 }  // namespace bytepath

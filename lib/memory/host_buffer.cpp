@@ -3,6 +3,7 @@
 #include <linux/mman.h>
 #include <sys/mman.h>
 
+#include <atomic>
 #include <bit>
 #include <cerrno>
 
@@ -17,8 +18,16 @@ constexpr int populate_write = 23;  // MADV_POPULATE_WRITE, which older headers 
 // Transparent pages are 512 MiB where the base page is 64 KiB: too much to round up to.
 constexpr std::size_t largest_rounding = 32 * MiB;
 
-std::byte* map(std::size_t bytes, int protection, int flags) {
-  void* start = mmap(nullptr, bytes, protection, MAP_PRIVATE | MAP_ANONYMOUS | flags, -1, 0);
+// The kernel hands a freed address out again at once. This walks through a quarter of the address
+// space that lies far below both the heap and the kernel's own choices.
+void* unused_address(std::size_t bytes) {
+  static const auto quarter = std::bit_ceil(reinterpret_cast<std::uintptr_t>(&bytes)) / 4;
+  static std::atomic<std::uintptr_t> walked{0};
+  return reinterpret_cast<void*>(quarter + walked.fetch_add(bytes) % quarter);
+}
+
+std::byte* map(std::size_t bytes, int protection, int flags, void* wish = nullptr) {
+  void* start = mmap(wish, bytes, protection, MAP_PRIVATE | MAP_ANONYMOUS | flags, -1, 0);
   if (start == MAP_FAILED) {
     throw BadInput("cannot map {}: {}; ask for less, or {}", format_size(bytes),
                    system_message(errno),
@@ -59,7 +68,8 @@ HostBuffer::HostBuffer(const Machine& machine, std::size_t bytes, Placement plac
     const auto length = std::max(resident_bytes(machine, bytes, placement.pages),
                                  round_up(offset + bytes, page_bytes_));
     const auto whole = length + alignment + page_bytes_;
-    mapping_ = {map(whole, PROT_NONE, 0), Unmap{whole}};
+    mapping_ = {map(whole, PROT_NONE, 0, placement.new_address ? unused_address(whole) : nullptr),
+                Unmap{whole}};
     const auto start = reinterpret_cast<std::uintptr_t>(mapping_.get());
     usable = {mapping_.get() + (round_up(start + 1, alignment) - start), length};
     if (mprotect(usable.data(), length, PROT_READ | PROT_WRITE) != 0) {

@@ -21,7 +21,8 @@ std::size_t reserved_page_bytes(Pages pages);
 
 struct Placement {
   Pages pages = Pages::transparent;
-  std::optional<int> node;  // none: wherever the thread that first touches a page is
+  std::optional<int> node;   // none: wherever the thread that first touches a page is
+  bool new_address = false;  // for libraries that remember memory by its address
 };
 
 // Whether memory may end up on another node than the one asked for.

@@ -12,7 +12,7 @@ std::optional<int> launched_ranks() {
        {"OMPI_COMM_WORLD_SIZE", "MV2_COMM_WORLD_SIZE", "PMI_SIZE", "SLURM_STEP_NUM_TASKS"}) {
     if (const char* value = std::getenv(name)) return to_number<int>(value).value_or(0);
   }
-  for (const char* name : {"PMIX_RANK", "PMI_RANK"}) {
+  for (const char* name : {"PMIX_RANK", "PMI_RANK", "PMI_ID", "PALS_RANKID", "ALPS_APP_PE"}) {
     if (std::getenv(name) != nullptr) return 0;
   }
   return std::nullopt;

@@ -70,19 +70,19 @@ Region::Region(std::shared_ptr<Adapter> adapter, const Memory& memory, bool remo
   // Strict PCIe ordering halves the rate on some CPUs. Drivers that lack the flag ignore it.
   const int access = IBV_ACCESS_LOCAL_WRITE | IBV_ACCESS_RELAXED_ORDERING |
                      (remote_access ? IBV_ACCESS_REMOTE_WRITE | IBV_ACCESS_REMOTE_READ : 0);
-  std::string why_no_dma_buf = memory.why_no_dma_buf;
+  std::string why_no_dma_buf = memory.gpu ? memory.gpu->why_no_dma_buf : "";
   double start = steady_seconds();
-  if (memory.dma_buf >= 0) {
+  if (memory.gpu && memory.gpu->dma_buf >= 0) {
     method_ = "dma-buf";
-    region_.reset(ibv_reg_dmabuf_mr(adapter_->domain(), memory.dma_buf_offset, memory.bytes,
-                                    address_, memory.dma_buf, access));
+    region_.reset(ibv_reg_dmabuf_mr(adapter_->domain(), memory.gpu->offset, memory.bytes, address_,
+                                    memory.gpu->dma_buf, access));
     if (!region_) {
       why_no_dma_buf = fmt::format("the NIC's driver refused it ({}); it takes Linux 5.12 or later",
                                    system_message(errno));
     }
   }
   if (!region_) {
-    method_ = memory.on_gpu ? "peer-memory" : "host";
+    method_ = memory.gpu ? "peer-memory" : "host";
     start = steady_seconds();
     region_.reset(
         ibv_reg_mr_iova2(adapter_->domain(), memory.data, memory.bytes, address_, access));
@@ -90,7 +90,7 @@ Region::Region(std::shared_ptr<Adapter> adapter, const Memory& memory, bool remo
   const int code = errno;
   seconds_ = steady_seconds() - start;
   if (region_) return;
-  if (!memory.on_gpu) adapter_->refuse("register " + format_size(memory.bytes), code, locked_bytes);
+  if (!memory.gpu) adapter_->refuse("register " + format_size(memory.bytes), code, locked_bytes);
   throw Unavailable(
       "{} cannot register GPU memory. As a dma-buf: {}. As peer memory: {}; that takes the module "
       "nvidia_peermem, or amdgpu with PeerDirect. Provide either, or use host memory",

@@ -4,8 +4,11 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
+
+#include "memory/gpu_export.h"
 
 struct ibv_context;
 struct ibv_mr;
@@ -40,10 +43,7 @@ class Adapter {
 struct Memory {
   std::byte* data = nullptr;
   std::size_t bytes = 0;
-  bool on_gpu = false;
-  int dma_buf = -1;  // a descriptor for GPU memory, if its driver exports one
-  std::uint64_t dma_buf_offset = 0;
-  std::string why_no_dma_buf;
+  std::optional<GpuExport> gpu;
 };
 
 class Region {

@@ -50,17 +50,26 @@ PathLimits agree_on_path(const QueueAddress& own, int reads_issued, const QueueA
           std::min(own.largest_request, far.largest_request)};
 }
 
+void check_endpoint(const Nic& nic, std::optional<int> gid_index, const QueueOptions& options) {
+  choose_gid(nic, gid_index);
+  if (options.queue_pairs > most_queue_pairs) {
+    throw BadInput("{} queue pairs are too many; give 1 to {}", options.queue_pairs,
+                   most_queue_pairs);
+  }
+  const int most_depth = std::min(nic.most_depth, nic.most_completions / options.queue_pairs);
+  if (options.depth > most_depth) {
+    throw BadInput("{} allows a depth of {} with {} queue pairs, not {}; lower either", nic.name(),
+                   most_depth, options.queue_pairs, options.depth);
+  }
+}
+
 Endpoint::Endpoint(const Nic& nic, std::optional<int> gid_index, const QueueOptions& options)
     : nic_(nic),
       options_(options),
       gid_was_asked_for_(gid_index.has_value()),
       adapter_(Adapter::open(nic.device)),
       completions_(nullptr, ibv_destroy_cq) {
-  const int most_depth = std::min(nic.most_depth, nic.most_completions / options.queue_pairs);
-  if (options.depth > most_depth) {
-    throw BadInput("{} allows a depth of {} with {} queue pairs, not {}; lower either", nic.name(),
-                   most_depth, options.queue_pairs, options.depth);
-  }
+  check_endpoint(nic, gid_index, options);
   const Gid& gid = choose_gid(nic, gid_index);
   const int requests = options.queue_pairs * options.depth;
   const std::size_t locked = requests * locked_bytes_per_request;

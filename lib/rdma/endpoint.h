@@ -9,20 +9,12 @@
 
 #include "rdma/adapter.h"
 #include "rdma/nic.h"
+#include "rdma/settings.h"
 
 struct ibv_cq;
 struct ibv_qp;
 
 namespace bytepath::rdma {
-
-inline constexpr int most_queue_pairs = 1024;
-
-struct QueueOptions {
-  int queue_pairs = 1;
-  int depth = 128;  // requests in flight on each
-  int traffic_class = 0;
-  int service_level = 0;
-};
 
 // What the other side has to know of one queue pair.
 struct QueueAddress {
@@ -45,6 +37,9 @@ struct PathLimits {
 
 // Throws BadInput if the two cannot talk.
 PathLimits agree_on_path(const QueueAddress& own, int reads_issued, const QueueAddress& far);
+
+// Throws BadInput if the NIC lacks that GID or such queues.
+void check_endpoint(const Nic& nic, std::optional<int> gid_index, const QueueOptions& options);
 
 class Endpoint {
  public:

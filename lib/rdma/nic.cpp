@@ -41,6 +41,28 @@ const Nic& choose_nic(const std::vector<Nic>& nics, const std::string& device,
                  port ? fmt::format(" --port {}", *port) : "", join(all, ", "));
 }
 
+std::vector<Nic> allowed_nics(const std::vector<Nic>& nics, const Settings& settings) {
+  const auto& ports = settings.ports;
+  std::vector<Nic> allowed;
+  for (const auto& device :
+       settings.devices.empty() ? std::vector{std::string()} : settings.devices) {
+    const std::size_t before = allowed.size();
+    for (const Nic& nic : nics) {
+      const bool named = (device.empty() || nic.device == device) &&
+                         (ports.empty() || std::ranges::count(ports, nic.port) != 0);
+      if (!named || !nic.problem.empty()) continue;
+      allowed.push_back(nic);
+      allowed.back().largest_request =
+          std::min(nic.largest_request, settings.chunk_bytes.value_or(nic.largest_request));
+    }
+    // For its explanation.
+    if (allowed.size() == before) {
+      choose_nic(nics, device, ports.empty() ? std::nullopt : std::optional(ports.front()));
+    }
+  }
+  return allowed;
+}
+
 const Gid& choose_gid(const Nic& nic, std::optional<int> index) {
   if (nic.gids.empty()) {
     throw Unavailable("{} has no GID; give its network interface an IP address", nic.name());

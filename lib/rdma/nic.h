@@ -9,6 +9,8 @@
 #include <string_view>
 #include <vector>
 
+#include "rdma/settings.h"
+
 namespace bytepath::rdma {
 
 struct Gid {
@@ -52,6 +54,9 @@ std::vector<Nic> find_nics();
 // no device or the port is down, and BadInput for a name or number that this host lacks.
 const Nic& choose_nic(const std::vector<Nic>& nics, const std::string& device,
                       std::optional<int> port);
+
+// The usable ports that the settings allow, in the order of the devices named. Throws the same.
+std::vector<Nic> allowed_nics(const std::vector<Nic>& nics, const Settings& settings);
 
 // The one asked for; else the likeliest to be routed: RoCE v2, IPv4, not link-local.
 const Gid& choose_gid(const Nic& nic, std::optional<int> index);

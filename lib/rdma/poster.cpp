@@ -41,8 +41,8 @@ const char* remedy_for(ibv_wc_status status) {
 
 }  // namespace
 
-Poster::Poster(const Endpoint& endpoint, Verb verb, Span local, Span remote, std::size_t bytes,
-               double patience_seconds)
+Poster::Poster(const Endpoint& endpoint, Verb verb, KeyedAddress local, KeyedAddress remote,
+               std::size_t bytes, double patience_seconds)
     : endpoint_(endpoint), verb_(verb), local_(local), remote_(remote) {
   const std::size_t queue_pairs = endpoint.options().queue_pairs;
   const std::size_t share = round_up(bytes, queue_pairs) / queue_pairs;
@@ -113,10 +113,9 @@ void Poster::poll() {
   for (int i = 0; i < count; ++i) {
     const ibv_wc& completion = completions[i];
     if (completion.status != IBV_WC_SUCCESS) {
-      throw Failure("an RDMA {} from {} ended with '{}' (vendor code {:#x}); {}",
-                    verb_ == Verb::write ? "write" : "read", endpoint_.nic().name(),
-                    ibv_wc_status_str(completion.status), completion.vendor_err,
-                    remedy_for(completion.status));
+      throw Failure("an RDMA {} from {} ended with '{}' (vendor code {:#x}); {}", name_of(verb_),
+                    endpoint_.nic().name(), ibv_wc_status_str(completion.status),
+                    completion.vendor_err, remedy_for(completion.status));
     }
     Lane& lane = lanes_[completion.wr_id & ((1U << lane_bits) - 1)];
     lane.completed = completion.wr_id >> lane_bits;

@@ -12,8 +12,10 @@ namespace bytepath::rdma {
 
 enum class Verb { write, read };
 
-// A registered range, as requests name it.
-struct Span {
+inline const char* name_of(Verb verb) { return verb == Verb::write ? "write" : "read"; }
+
+// Registered memory, as requests name it.
+struct KeyedAddress {
   std::uint64_t address = 0;
   std::uint32_t key = 0;
 };
@@ -21,8 +23,8 @@ struct Span {
 class Poster {
  public:
   // A pass moves `bytes`, of which each queue pair takes an equal run.
-  Poster(const Endpoint& endpoint, Verb verb, Span local, Span remote, std::size_t bytes,
-         double patience_seconds);
+  Poster(const Endpoint& endpoint, Verb verb, KeyedAddress local, KeyedAddress remote,
+         std::size_t bytes, double patience_seconds);
 
   void start(std::uint64_t passes);
   // Posts and polls once. True when the last request has completed. Throws a Failure for a bad
@@ -45,8 +47,8 @@ class Poster {
 
   const Endpoint& endpoint_;
   Verb verb_;
-  Span local_;
-  Span remote_;
+  KeyedAddress local_;
+  KeyedAddress remote_;
   std::vector<Lane> lanes_;
   std::uint64_t signal_mask_;  // a request is signalled when its number has none of these bits
   double patience_seconds_;

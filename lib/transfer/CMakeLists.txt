@@ -3,3 +3,4 @@ bytepath_library(transfer
     validation.cpp
   PUBLIC bytepath_memory bytepath_ranks)
 add_subdirectory(gpu)
+add_subdirectory(nic)

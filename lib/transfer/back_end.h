@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "core/workload.h"
+#include "memory/gpu_export.h"
 #include "memory/placement.h"
 #include "transfer/inventory.h"
 #include "transfer/transfer.h"
@@ -33,6 +34,9 @@ class Storage {
   // Otherwise the engine moves its contents through these, which return when the bytes are there.
   virtual void write(std::size_t /*offset*/, std::span<const std::byte> /*bytes*/) {}
   virtual void read(std::size_t /*offset*/, std::span<std::byte> /*bytes*/) const {}
+
+  // For a NIC. Nothing for memory that it can pin as the host's.
+  virtual std::optional<GpuExport> export_from_gpu() { return std::nullopt; }
 };
 
 struct StorageRequest {

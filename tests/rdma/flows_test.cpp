@@ -1,5 +1,5 @@
 // These need two connected RDMA ports, such as the guest's.
-#include "rdma/flows.h"
+#include "ranks/rdma/flows.h"
 
 #include <random>
 
@@ -69,8 +69,7 @@ TEST_F(Verbs, DeliverBetweenRanks) {
   const auto ends = ThreadRanks{2}.run([&](Ranks& ranks) {
     Flows flows(ranks, {flow(Verb::read, 1, 1)});
     attach(flows);
-    EXPECT_EQ(flows.run(2).at(0) > 0, ranks.rank() == 1);
-    ranks.barrier();
+    EXPECT_GT(flows.run(2).at(0), 0);
     EXPECT_EQ(std::get<std::string>(flows.facts(0).at("destination_port")),
               "node1/" + nics[1].name());
   });
@@ -99,7 +98,8 @@ TEST_F(Verbs, RefuseADepthBeyondTheDevice) {
 }
 
 TEST_F(Verbs, NameBothWaysToGpuMemoryWhenNeitherWorks) {
-  const Memory unmapped{reinterpret_cast<std::byte*>(4096), 4096, true, -1, 0, "the driver is old"};
+  const Memory unmapped{reinterpret_cast<std::byte*>(4096), 4096,
+                        GpuExport{-1, 0, "the driver is old"}};
   for (const char* text : {"dma-buf: the driver is old", "nvidia_peermem"}) {
     EXPECT_TRUE(throws(Status::unavailable, text,
                        [&] { Region(Adapter::open(nics[0].device), unmapped, true, 0); }));

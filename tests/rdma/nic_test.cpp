@@ -2,7 +2,9 @@
 
 #include <arpa/inet.h>
 
-#include "rdma/flows.h"
+#include "rdma/endpoint.h"
+#include "rdma/nearest.h"
+#include "rdma/port_ceiling.h"
 #include "support/expect_error.h"
 
 namespace bytepath::rdma {
@@ -24,6 +26,19 @@ TEST(ChooseNic, TakesTheFirstActivePortAndExplainsRefusals) {
   EXPECT_TRUE(throws(Status::bad_input, "--nic eth0; this host has mlx4_0 port 1, mlx4_0 port 2",
                      [&] { choose_nic(nics, "eth0", {}); }));
   EXPECT_TRUE(throws(Status::unavailable, "no RDMA device", [] { choose_nic({}, "mlx5_0", {}); }));
+}
+
+TEST(AllowedNics, FollowTheOrderGivenAndLeaveOutWhatIsDown) {
+  const std::vector<Nic> nics{{"a", 1, "is down"}, {"a", 2}, {"b", 1}, {"b", 2}};
+  const auto names = [&](const Settings& settings) {
+    std::string all;
+    for (const Nic& nic : allowed_nics(nics, settings)) all += nic.name() + " ";
+    return all;
+  };
+  EXPECT_EQ(names({}), "a:2 b:1 b:2 ");
+  EXPECT_EQ(names({{"b", "a"}, {2}}), "b:2 a:2 ");
+  EXPECT_TRUE(throws(Status::bad_input, "--nic c", [&] { names({{"a", "c"}}); }));
+  EXPECT_TRUE(throws(Status::unavailable, "is down", [&] { names({{"a"}, {1}}); }));
 }
 
 TEST(ChooseGid, PrefersRoutableRoceV2OverIpv4) {
@@ -76,6 +91,26 @@ TEST(PortCeiling, CountsEachPortOnceInEachDirection) {
   EXPECT_FALSE(port_ceiling({{a, a}})->certain);
   EXPECT_FALSE(port_ceiling({{a, PortUse{"n1/rxe0:1", "n1/2", 1e9, false}}})->certain);
   EXPECT_FALSE(port_ceiling({{a, PortUse{}}}));
+}
+
+TEST(Nearest, GoesBySwitchThenNodeAndSharesOutTies) {
+  const std::vector<PciDevice> devices{
+      {.address = "g0", .node = 0, .bridges = {"d0", "switch", "root0"}},
+      {.address = "g1", .node = 0, .bridges = {"d1", "switch", "root0"}},
+      {.address = "g2", .node = 1, .bridges = {"root2"}},
+      {.address = "far", .node = 1, .bridges = {"root3"}},
+      {.address = "node", .node = 0, .bridges = {"root1"}},
+      {.address = "a", .node = 0, .bridges = {"d2", "switch", "root0"}},
+      {.address = "b", .node = 0, .bridges = {"d3", "switch", "root0"}}};
+  const std::vector<Nic> nics{{.pci_address = "far"},
+                              {.pci_address = "node"},
+                              {.problem = "is down", .pci_address = "a"},
+                              {.pci_address = "a"},
+                              {.pci_address = "b"}};
+  const auto orders = nics_by_distance(devices, {"g0", "g1", "g2"}, nics);
+  EXPECT_THAT(orders[0], testing::ElementsAre(3, 4, 1, 0));
+  EXPECT_THAT(orders[1], testing::ElementsAre(4, 3, 1, 0));
+  EXPECT_EQ(orders[2].front(), 0U);
 }
 
 }  // namespace

@@ -6,7 +6,7 @@ import re
 import sys
 from pathlib import Path
 
-from . import memory
+from . import memory, network
 from .contest import HEADER, PeerError, play
 
 
@@ -29,10 +29,16 @@ def main() -> int:
     parser.add_argument("--rounds", type=positive, default=5)
     parser.add_argument("--bytes", type=positive, default=10**9, help="of each array")
     parser.add_argument("--stream", type=Path, help="a STREAM binary with arrays of that size")
+    parser.add_argument("--osu", type=Path, help="a folder with osu_bw and osu_latency")
+    parser.add_argument("--nic", help="an RDMA device, or two that are connected: rxe0,rxe1")
+    parser.add_argument("--gid-index", type=int, default=1, help="of those devices")
     parser.add_argument("--programs", type=Path, default=Path(__file__).parents[2] / "build/bin")
     arguments = parser.parse_args()
 
     contests = list(memory.contests(arguments.programs, arguments.bytes, arguments.stream))
+    contests += network.mpi_contests(arguments.programs, arguments.osu)
+    if arguments.nic:
+        contests += network.rdma_contests(arguments.programs, arguments.nic, arguments.gid_index)
     chosen = [contest for contest in contests if arguments.filter.search(contest.name)]
     if not chosen:
         parser.error("--filter matches none of:\n" + "\n".join(one.name for one in contests))

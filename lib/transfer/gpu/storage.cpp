@@ -48,7 +48,8 @@ GpuStorage::GpuStorage(const gpu::System& system, const StorageRequest& request)
   } else if (on_host_) {
     buffer_ = allocate_pinned(system, memory, gpu, node, bytes);
   } else {
-    buffer_ = std::make_unique<gpu::Buffer>(system.runtime(), memory, gpu, bytes);
+    const std::size_t unit = request.executor.is_nic() ? gpu::export_unit : 1;
+    buffer_ = std::make_unique<gpu::Buffer>(system.runtime(), memory, gpu, round_up(bytes, unit));
   }
   base_ = buffer_ ? buffer_->data() : own_pages_->data();
 }
@@ -59,6 +60,12 @@ void GpuStorage::write(std::size_t offset, std::span<const std::byte> bytes) {
 
 void GpuStorage::read(std::size_t offset, std::span<std::byte> bytes) const {
   buffer_->read(offset_ + offset, bytes);
+}
+
+std::optional<GpuExport> GpuStorage::export_from_gpu() {
+  if (on_host_) return std::nullopt;
+  if (!export_) export_.emplace(system_.runtime(), *buffer_);
+  return export_->from(offset_);
 }
 
 std::byte* GpuStorage::address_on(int gpu) const {

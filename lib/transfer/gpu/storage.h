@@ -1,6 +1,7 @@
 // The buffers that come from the GPU runtime, or are registered with it.
 #pragma once
 
+#include "gpu/exported.h"
 #include "gpu/host_memory.h"
 #include "transfer/back_end.h"
 
@@ -16,6 +17,7 @@ class GpuStorage final : public Storage {
   bool cpu_accessible() const override { return on_host_; }
   void write(std::size_t offset, std::span<const std::byte> bytes) override;
   void read(std::size_t offset, std::span<std::byte> bytes) const override;
+  std::optional<GpuExport> export_from_gpu() override;
 
   // What a kernel on that GPU uses in place of data().
   std::byte* address_on(int gpu) const;
@@ -28,6 +30,7 @@ class GpuStorage final : public Storage {
   bool on_host_;
   std::size_t offset_;
   std::unique_ptr<gpu::Buffer> buffer_;
+  std::optional<gpu::Exported> export_;
   std::optional<HostBuffer> own_pages_;
   std::optional<gpu::Registration> registration_;
   std::byte* base_ = nullptr;

@@ -154,7 +154,14 @@ DmaBuf Double::export_dma_buf(int device, void* address, std::size_t bytes) {
   demand((reinterpret_cast<std::uintptr_t>(address) | bytes) % getpagesize() == 0,
          "an export of part of a page");
   if (!settings_.dma_buf) throw Unavailable("GPU {} exports no dma-buf", device);
-  return {memfd_create("dma-buf", MFD_CLOEXEC), 0};
+  // From now on the memory is that file, so whoever maps the file reaches it.
+  const int file = memfd_create("dma-buf", MFD_CLOEXEC);
+  std::byte* storage = memory_.for_copy(address, bytes).storage;
+  demand(
+      write(file, storage, bytes) == static_cast<ssize_t>(bytes) &&
+          mmap(storage, bytes, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_FIXED, file, 0) == storage,
+      "no room for an export");
+  return {file, 0};
 }
 
 Queue& Double::queue_of(StreamHandle stream) {

@@ -1,4 +1,4 @@
-#include "rdma/flows.h"
+#include "ranks/rdma/flows.h"
 
 #include <algorithm>
 #include <utility>
@@ -25,7 +25,7 @@ struct PortNote {
 };
 
 struct RegionNote {
-  Span remote;
+  KeyedAddress remote;
   double seconds;
   Word method;
 };
@@ -115,8 +115,9 @@ std::vector<double> Flows::attach(const std::function<Memory(std::size_t, Side)>
       const bool is_target = side != flows_[i].poster();
       const Region& region = states_[i].regions[side].emplace(
           states_[i].endpoints[side]->adapter(), memory_of(i, side), is_target, locked);
-      own.push_back({is_target ? Span{region.address(), region.remote_key()} : Span{},
-                     region.seconds(), to_word(region.method())});
+      own.push_back(
+          {is_target ? KeyedAddress{region.address(), region.remote_key()} : KeyedAddress{},
+           region.seconds(), to_word(region.method())});
     }
   }
   ByEnd<RegionNote> notes(ranks_, own);
@@ -129,9 +130,10 @@ std::vector<double> Flows::attach(const std::function<Memory(std::size_t, Side)>
     state.methods = {ends[source].method, ends[destination].method};
     const Side near = flow.poster();
     if (!is_here(i, near)) continue;
-    state.poster.emplace(*state.endpoints[near], flow.verb,
-                         Span{state.regions[near]->address(), state.regions[near]->local_key()},
-                         ends[opposite(near)].remote, flow.bytes, ranks_.patience_seconds() / 2);
+    state.poster.emplace(
+        *state.endpoints[near], flow.verb,
+        KeyedAddress{state.regions[near]->address(), state.regions[near]->local_key()},
+        ends[opposite(near)].remote, flow.bytes, ranks_.patience_seconds() / 2);
   }
   return seconds;
 }
@@ -143,21 +145,36 @@ void Flows::detach() {
   }
 }
 
-std::vector<double> Flows::run(std::uint64_t passes) {
-  std::vector<double> seconds(flows_.size());
-  std::vector<std::size_t> running;
-  for (std::size_t i = 0; i < states_.size(); ++i) {
-    if (!states_[i].poster) continue;
-    states_[i].poster->start(passes);
-    running.push_back(i);
+std::vector<std::size_t> Flows::posted_here() const {
+  std::vector<std::size_t> own;
+  for (std::size_t i = 0; i < flows_.size(); ++i) {
+    if (is_here(i, flows_[i].poster())) own.push_back(i);
   }
-  const double start = steady_seconds();
-  while (!running.empty()) {
-    std::erase_if(running, [&](std::size_t i) {
+  return own;
+}
+
+void Flows::drive(std::vector<std::size_t> which, std::uint64_t passes, double start,
+                  std::vector<double>& seconds) {
+  for (const std::size_t i : which) states_[i].poster->start(passes);
+  while (!which.empty()) {
+    std::erase_if(which, [&](std::size_t i) {
       if (!states_[i].poster->advance()) return false;
       seconds[i] = steady_seconds() - start;
       return true;
     });
+  }
+}
+
+std::vector<double> Flows::run(std::uint64_t passes) {
+  std::vector<double> seconds(flows_.size());
+  auto posted = posted_here();
+  ranks_.barrier();
+  drive(std::move(posted), passes, steady_seconds(), seconds);
+  std::vector<double> own;
+  for (const std::size_t i : posted_here()) own.push_back(seconds[i]);
+  ByEnd<double> all(ranks_, own);
+  for (std::size_t i = 0; i < flows_.size(); ++i) {
+    seconds[i] = all.next(flows_[i].ends[flows_[i].poster()]);
   }
   return seconds;
 }

@@ -50,8 +50,13 @@ class Flows {
   std::vector<double> attach(const std::function<Memory(std::size_t flow, Side)>& memory_of);
   void detach();
 
-  // Drives the flows that this rank posts, all at once. Returns the seconds to each one's last
-  // completion; 0 for those of other ranks.
+  // The flows whose requests this rank posts.
+  std::vector<std::size_t> posted_here() const;
+  // Drives some of those at once, and sets the seconds from `start` to each one's last completion.
+  // Threads may drive different flows.
+  void drive(std::vector<std::size_t> which, std::uint64_t passes, double start,
+             std::vector<double>& seconds);
+  // Collective: drives all flows from a common start, and returns the seconds of each.
   std::vector<double> run(std::uint64_t passes);
 
   const std::vector<std::array<PortUse, 2>>& ports() const { return ports_; }

@@ -1,0 +1,111 @@
+#include <cstdlib>
+#include <nlohmann/json.hpp>
+
+#include "bench/mpi/mpi_program.h"
+#include "ranks/buffers/gpu_memory.h"
+#include "ranks/mpi/gpu_awareness.h"
+
+namespace bytepath {
+namespace {
+
+const std::vector<std::size_t> usual_sizes{1, 8, 256, 4 * KiB, 64 * KiB, MiB, 4 * MiB};
+
+// What decides a library's transport and its registration cache.
+constexpr std::array library_variables{"OMPI_MCA_pml",
+                                       "OMPI_MCA_btl",
+                                       "OMPI_MCA_mpi_leave_pinned",
+                                       "UCX_TLS",
+                                       "UCX_NET_DEVICES",
+                                       "UCX_RCACHE_ENABLE",
+                                       "UCX_IB_REG_METHODS",
+                                       "UCX_RNDV_THRESH",
+                                       "UCX_ZCOPY_THRESH",
+                                       "FI_PROVIDER",
+                                       "FI_MR_CACHE_MAX_COUNT",
+                                       "MV2_USE_LAZY_MEM_UNREGISTER",
+                                       "MV2_NDREG_ENTRIES"};
+
+}  // namespace
+
+MpiProgram::MpiProgram()
+    : Program("bytepath-mpi",
+              "MPI messages from warm, rotating and fresh buffers. Start it as: mpirun -n 2 "
+              "bytepath-mpi") {
+  takes_threads_ = false;
+}
+
+void MpiProgram::add_options(Options& options) {
+  options.integer("--window", "Messages in flight (default 64; fewer if they are large)", window, 1,
+                  4096);
+  options.choice("--buffers", "Where messages lie (default host)", on_gpu_,
+                 {{"host", false}, {"gpu", true}});
+  options.flag("--assume-gpu-aware", "For an MPI library that takes GPU memory but cannot say so",
+               assume_gpu_aware_);
+  rank_options_.add_deadline_to(options);
+}
+
+void MpiProgram::add_pairs(const std::string& family, Exchange exchange,
+                           const std::function<std::vector<RankPair>()>& pairs) {
+  for (const auto& size : sizes_or(usual_sizes)) {
+    for (const Reuse reuse : {Reuse::warm, Reuse::rotating, Reuse::fresh}) {
+      const Messages messages{exchange, reuse, *size.value,
+                              exchange == Exchange::ping_pong ? default_window : window};
+      const auto check = [this, messages, pairs] {
+        plan_slots(ranks(), memory(), messages.reuse, messages.bytes, messages.window,
+                   messages.directions());
+        pairs();
+      };
+      add({fmt::format("mpi/{}/buffer:{}{}{}", family, name_of(reuse), size.key,
+                       keys(messages.window)),
+           check,
+           [this, messages, pairs] { return pair_messages(mpi(), memory(), messages, pairs()); }});
+    }
+  }
+}
+
+const MessageMemory& MpiProgram::memory() {
+  if (ranks().size() < 2) {
+    throw BadInput("messages need two ranks, and there is one; start it as: mpirun -n 2 {}",
+                   name());
+  }
+  if (!memory_) {
+    memory_ =
+        on_gpu_ ? own_gpu_memory() : host_memory(machine(), ranks().count_on_host(ranks().rank()));
+  }
+  return *memory_;
+}
+
+std::shared_ptr<MessageMemory> MpiProgram::own_gpu_memory() {
+  gpu::Runtime& runtime = gpu::runtime();
+  if (!assume_gpu_aware_) require_gpu_aware_mpi(runtime.capabilities().api);
+  const int device = take_own_gpu(runtime, ranks());
+  auto on_device = gpu_memory(runtime, device);
+  try_gpu_messages(mpi(), *on_device);
+  gpu_ = device;
+  return on_device;
+}
+
+std::string MpiProgram::keys(std::size_t of_window) const {
+  return (of_window == default_window ? "" : fmt::format("/window:{}", of_window)) +
+         (on_gpu_ ? "/buffers:gpu" : "");
+}
+
+void MpiProgram::describe_host(Json& host) const {
+  host["mpi"] = {{"library", mpi_library()}, {"variables", Json::object()}};
+  for (const char* name : library_variables) {
+    if (const char* value = std::getenv(name)) host["mpi"]["variables"][name] = value;
+  }
+  if (!gpu_) return;
+  const gpu::Device& device = gpu::runtime().devices().at(*gpu_);
+  host["mpi"]["gpu"] = {{"index", device.index},
+                        {"name", device.name},
+                        {"uuid", device.uuid},
+                        {"pci_address", device.pci_address}};
+}
+
+}  // namespace bytepath
+
+int main(int argc, char** argv) {
+  bytepath::MpiProgram program;
+  return run_program(program, argc, argv);
+}

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "fixtures/program.h"
+#include "fixtures/rank_options.h"
+#include "ranks/mpi/message_workloads.h"
+
+namespace bytepath {
+
+class MpiProgram final : public Program {
+ public:
+  MpiProgram();
+
+  void add_options(Options& options) override;
+  std::unique_ptr<Ranks> start_ranks() override { return rank_options_.start(); }
+  void add_scenarios() override { Family<MpiProgram>::declare_all(*this); }
+  void describe_host(Json& host) const override;
+
+  // One scenario for each size and kind of buffer. `pairs` may throw BadInput.
+  void add_pairs(const std::string& family, Exchange exchange,
+                 const std::function<std::vector<RankPair>()>& pairs);
+
+  // Collective. Throws unless there are two ranks, and memory of the kind asked for.
+  const MessageMemory& memory();
+  MpiRanks& mpi() const { return dynamic_cast<MpiRanks&>(ranks()); }
+
+  // For the end of a name.
+  std::string keys(std::size_t of_window) const;
+
+  std::size_t window = default_window;
+
+ private:
+  std::shared_ptr<MessageMemory> own_gpu_memory();
+
+  RankOptions rank_options_;
+  bool on_gpu_ = false;
+  bool assume_gpu_aware_ = false;
+  std::optional<int> gpu_;
+  std::shared_ptr<MessageMemory> memory_;
+};
+
+using MpiFamily = Family<MpiProgram>;
+
+}  // namespace bytepath

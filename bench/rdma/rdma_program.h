@@ -1,0 +1,65 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "fixtures/nic_options.h"
+#include "fixtures/program.h"
+#include "fixtures/rank_options.h"
+#include "ranks/pairing.h"
+#include "ranks/rdma/flow_workload.h"
+
+namespace bytepath {
+
+// What one rank brings to one end of a route.
+struct Station {
+  rdma::Nic nic;
+  std::shared_ptr<MessageMemory> memory;
+};
+
+// The near and the far one. Of a pair of ranks, the first uses its near and the second its far.
+using Stations = std::array<Station, 2>;
+
+class RdmaProgram final : public Program {
+ public:
+  RdmaProgram();
+
+  void add_options(Options& options) override;
+  std::unique_ptr<Ranks> start_ranks() override { return rank_options_.start(); }
+  void add_scenarios() override;
+  void describe_host(Json& host) const override;
+
+  // `traffic` is called on all ranks together, and throws if the hardware is not there.
+  Scenario scenario(const std::string& name, const std::function<rdma::Traffic()>& traffic);
+
+  // A route for each pair of ranks, or one inside this process. Requests are posted at the near
+  // station, or with `backwards` at the far one.
+  std::vector<rdma::Route> routes(const Stations& stations, rdma::Verb verb,
+                                  std::size_t message_bytes, bool backwards = false) const;
+
+  // Collective: as --nic, --port and --buffers choose them.
+  const Stations& stations();
+  // For each of this rank's GPUs, the nearest of the NICs that the options allow.
+  std::vector<rdma::Nic> nearest_nics() const;
+
+  const std::string& nic_key() const { return nic_key_; }
+  std::string keys() const { return nic_key_ + (on_gpu_ ? "/buffers:gpu" : ""); }
+
+ private:
+  std::vector<RankPair> pairs() const;
+  Station station(std::size_t which, std::optional<int> gpu) const;
+
+  RankOptions rank_options_;
+  NicOptions nic_options_;
+  bool on_gpu_ = false;
+  std::string nic_key_;
+  std::vector<rdma::Nic> nics_;
+  std::optional<Stations> stations_;
+};
+
+using RdmaFamily = Family<RdmaProgram>;
+
+}  // namespace bytepath

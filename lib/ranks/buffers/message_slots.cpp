@@ -1,0 +1,136 @@
+#include "ranks/buffers/message_slots.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "core/size.h"
+
+namespace bytepath {
+namespace {
+
+constexpr std::size_t slot_alignment = 64;
+constexpr std::size_t least_pool_bytes = 4 * MiB;
+
+// A library may buffer a whole window, and messages so large gain nothing from company.
+constexpr std::size_t most_window_bytes = GiB;
+
+bool fits(const MessageMemory& memory, std::size_t bytes, std::size_t buffers) {
+  try {
+    memory.check_fits(bytes, buffers);
+    return true;
+  } catch (const Error&) {
+    return false;
+  }
+}
+
+std::size_t least_of_all(Ranks& ranks, std::size_t mine) {
+  return std::ranges::min(ranks.all_gather_values(mine));
+}
+
+}  // namespace
+
+const char* name_of(Reuse reuse) {
+  return reuse == Reuse::warm ? "warm" : reuse == Reuse::rotating ? "rotating" : "fresh";
+}
+
+std::size_t SlotPlan::stride() const { return round_up(bytes, slot_alignment); }
+
+SlotPlan plan_slots(Ranks& ranks, const MessageMemory& memory, Reuse reuse, std::size_t bytes,
+                    std::size_t window, std::size_t directions) {
+  const std::size_t least_slots = reuse == Reuse::rotating ? 2 : 1;
+  memory.check_fits(bytes, directions * least_slots);
+
+  // The same window for all three kinds of reuse, so that they compare.
+  window = std::clamp<std::size_t>(most_window_bytes / bytes, 1, window);
+  while (window > 1 && !fits(memory, bytes, 2 * directions * window)) window /= 2;
+  SlotPlan plan{reuse, bytes, least_of_all(ranks, window)};
+  if (reuse != Reuse::rotating) return plan;
+
+  const std::size_t cache = std::ranges::max(ranks.all_gather_values(memory.cache_bytes()));
+  const std::size_t pool = std::max(least_pool_bytes, cache_multiple * cache);
+  const std::size_t least = std::max(plan.window, least_slots);
+  std::size_t slots = round_up(pool, plan.stride()) / plan.stride();
+  while (slots > least && !fits(memory, slots * plan.stride(), 2 * directions)) slots /= 2;
+  plan.slots = least_of_all(ranks, std::max(slots, least));
+  return plan;
+}
+
+MessageSlots::MessageSlots(const MessageMemory& memory, const SlotPlan& plan, Role role,
+                           std::uint32_t stream, std::string name)
+    : memory_(memory),
+      plan_(plan),
+      role_(role),
+      stream_(stream),
+      name_(std::move(name)),
+      stride_(plan.stride()),
+      slots_(plan.slots) {
+  if (plan.reuse == Reuse::fresh) return;
+  buffers_.push_back(prepare(0, slots_ * stride_));
+  pool_ = buffers_.front()->data();
+}
+
+Pattern MessageSlots::pattern(std::uint64_t buffer) const {
+  return Pattern(std::uint64_t{stream_} << 40 ^ buffer);
+}
+
+std::unique_ptr<MessageBuffer> MessageSlots::prepare(std::uint64_t buffer,
+                                                     std::size_t bytes) const {
+  auto made = memory_.allocate(bytes);
+  if (role_ == Role::send) {
+    made->fill(pattern(buffer), {0, bytes});
+  } else {
+    made->poison(pattern(buffer), {0, bytes});
+  }
+  return made;
+}
+
+void MessageSlots::renew(std::size_t messages) {
+  if (plan_.reuse != Reuse::fresh) return;
+  poison();
+  for (std::size_t i = 0; i < messages; ++i) buffers_.push_back(prepare(retired_ + i, plan_.bytes));
+  slots_ = messages;
+}
+
+// The slots before the cursor, oldest first.
+std::vector<Extent> MessageSlots::used_parts() const {
+  const std::size_t count = std::min<std::uint64_t>(used_, slots_);
+  const std::size_t wrapped = count - std::min(count, cursor_);
+  return {{(slots_ - wrapped) * stride_, wrapped * stride_},
+          {(cursor_ + wrapped - count) * stride_, (count - wrapped) * stride_}};
+}
+
+void MessageSlots::poison() {
+  if (plan_.reuse == Reuse::fresh) {
+    if (used_ > verified_) verify();
+    verified_ = 0;
+    retired_ += buffers_.size();
+    buffers_.clear();
+    cursor_ = 0;
+  } else if (role_ == Role::receive) {
+    for (const Extent part : used_parts()) buffers_.front()->poison(pattern(0), part);
+  }
+  used_ = 0;
+}
+
+void MessageSlots::verify() {
+  if (role_ == Role::send) return;
+  if (used_ == 0) throw Failure("verification failed: nothing came into {}", name_);
+  if (plan_.reuse == Reuse::fresh) {
+    for (std::size_t i = 0; i < buffers_.size(); ++i) {
+      buffers_[i]->verify(pattern(retired_ + i), {0, plan_.bytes}, stride_, plan_.bytes, name_);
+    }
+    verified_ = used_;
+    return;
+  }
+  for (const Extent part : used_parts()) {
+    buffers_.front()->verify(pattern(0), part, stride_, plan_.bytes, name_);
+  }
+}
+
+void MessageSlots::expect(std::uint32_t stream) {
+  stream_ = stream;
+  used_ = slots_;
+  poison();
+}
+
+}  // namespace bytepath

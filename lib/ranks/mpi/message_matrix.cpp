@@ -1,0 +1,116 @@
+#include <algorithm>
+#include <optional>
+
+#include "core/statistics.h"
+#include "ranks/mpi/message_workloads.h"
+
+namespace bytepath {
+namespace {
+
+class MessageMatrix final : public Workload {
+ public:
+  MessageMatrix(MpiRanks& ranks, const MessageMemory& memory, std::size_t bytes, std::size_t window,
+                const std::vector<int>& members)
+      : ranks_(ranks),
+        members_(members),
+        plan_(plan_slots(ranks, memory, Reuse::warm, bytes, window, 2)),
+        messenger_(ranks.watchdog(), bytes, plan_.window),
+        seconds_to_(ranks.size()) {
+    if (std::ranges::count(members, ranks.rank()) != 0) {
+      out_.emplace(memory, plan_, MessageSlots::Role::send, ranks.rank(), "");
+      in_.emplace(memory, plan_, MessageSlots::Role::receive, ranks.rank(), "the buffer");
+    }
+    for (const auto& round : round_robin(members)) {
+      auto& partner = partners_.emplace_back();
+      for (const auto& [low, high] : round) {
+        if (low == ranks.rank()) partner = high;
+        if (high == ranks.rank()) partner = low;
+      }
+      open_connection(ranks, memory, partner);
+    }
+  }
+
+  void poison() override {
+    std::ranges::fill(seconds_to_, 0);
+    passes_ = 0;
+  }
+
+  double run(std::uint64_t passes) override {
+    double slowest = 0;
+    for (const std::optional<int> partner : partners_) {
+      if (partner) in_->expect(*partner);
+      // One direction after the other, since a fault often slows only one.
+      for (const bool lower_leads : {true, false}) {
+        ranks_.barrier();
+        if (!partner) continue;
+        const bool leads = (ranks_.rank() < *partner) == lower_leads;
+        const double seconds =
+            messenger_.run(Exchange::one_way, leads, *partner, passes, &*out_, &*in_);
+        seconds_to_[*partner] += seconds;
+        slowest = std::max(slowest, seconds);
+      }
+      if (partner) verify_round(*partner);
+    }
+    passes_ += passes;
+    return ranks_.max(slowest);
+  }
+
+  // One buffer serves all rounds, so each was checked as it ended.
+  void verify() override {
+    if (passes_ == 0) throw Failure("verification failed: no message was sent");
+  }
+
+  std::uint64_t batch_unit() const override { return plan_.window; }
+
+  Description describe() const override {
+    std::vector<double> own(out_ ? members_.size() : 0);
+    for (std::size_t i = 0; i < own.size(); ++i) own[i] = seconds_to_[members_[i]];
+    const auto seconds = ranks_.all_gather_lists(own);
+
+    Description description{.size_bytes = plan_.bytes, .pass_bytes = plan_.bytes};
+    std::vector<double> rates;
+    for (const int from : members_) {
+      for (std::size_t to = 0; to < members_.size(); ++to) {
+        if (from == members_[to]) continue;
+        const double each = seconds[from][to] / static_cast<double>(passes_);
+        description.parts.push_back(pair_part(ranks_, {from, members_[to]}, plan_.bytes, each));
+        rates.push_back(static_cast<double>(plan_.bytes) / each / 1e9);
+      }
+    }
+    description.counters = {{"window", static_cast<double>(plan_.window)},
+                            {"rounds", static_cast<double>(partners_.size())},
+                            {"median_pair_GBps", quantile(rates, 0.5)},
+                            {"fastest_pair_GBps", quantile(rates, 1)}};
+    description.facts["parts_are_alike"] = true;
+    return description;
+  }
+
+ private:
+  void verify_round(int partner) {
+    try {
+      in_->verify();
+    } catch (const Error& error) {
+      throw Failure("{}, after messages from {}", error.what(), ranks_.name_of(partner));
+    }
+  }
+
+  MpiRanks& ranks_;
+  std::vector<int> members_;
+  SlotPlan plan_;
+  Messenger messenger_;
+  std::vector<std::optional<int>> partners_;  // this rank's, round by round
+  std::optional<MessageSlots> out_;
+  std::optional<MessageSlots> in_;
+  std::vector<double> seconds_to_;
+  std::uint64_t passes_ = 0;
+};
+
+}  // namespace
+
+std::unique_ptr<Workload> message_matrix(MpiRanks& ranks, const MessageMemory& memory,
+                                         std::size_t bytes, std::size_t window,
+                                         const std::vector<int>& members) {
+  return std::make_unique<MessageMatrix>(ranks, memory, bytes, window, members);
+}
+
+}  // namespace bytepath

@@ -1,0 +1,157 @@
+#include <algorithm>
+#include <optional>
+#include <utility>
+
+#include "core/statistics.h"
+#include "ranks/mpi/message_workloads.h"
+
+namespace bytepath {
+namespace {
+
+// A longer pool is of messages too small to be registered, and needs no lap to be known.
+constexpr std::size_t longest_lap = 16'384;
+constexpr int single_message_trials = 3;
+
+class PairMessages final : public Workload {
+ public:
+  PairMessages(MpiRanks& ranks, const MessageMemory& memory, const Messages& messages,
+               std::vector<RankPair> pairs)
+      : ranks_(ranks),
+        messages_(messages),
+        pairs_(std::move(pairs)),
+        plan_(plan_slots(ranks, memory, messages.reuse, messages.bytes, messages.window,
+                         messages.directions())),
+        cache_bytes_(memory.cache_bytes()),
+        messenger_(ranks.watchdog(), plan_.bytes, plan_.window) {
+    for (const auto& [leader, other] : pairs_) {
+      if (leader != ranks.rank() && other != ranks.rank()) continue;
+      leads_ = leader == ranks.rank();
+      partner_ = leads_ ? other : leader;
+      if (leads_ || messages.directions() == 2) {
+        out_.emplace(memory, plan_, MessageSlots::Role::send, ranks.rank(), "");
+      }
+      if (!leads_ || messages.directions() == 2) {
+        in_.emplace(memory, plan_, MessageSlots::Role::receive, *partner_,
+                    fmt::format("the buffer for messages from rank {}", *partner_));
+      }
+    }
+    open_connection(ranks, memory, partner_);
+  }
+
+  void poison() override {
+    if (out_) out_->poison();
+    if (in_) in_->poison();
+    passes_ = 0;
+    own_seconds_ = slowest_seconds_ = 0;
+  }
+
+  double run(std::uint64_t passes) override {
+    const std::uint64_t at_once = plan_.reuse == Reuse::fresh ? plan_.window : passes;
+    double seconds = 0;
+    for (std::uint64_t done = 0; done < passes; done += at_once) {
+      const std::uint64_t count = std::min(at_once, passes - done);
+      if (out_) out_->renew(count);
+      if (in_) in_->renew(count);
+      ranks_.barrier();
+      if (!partner_) continue;
+      seconds += messenger_.run(messages_.exchange, leads_, *partner_, count,
+                                out_ ? &*out_ : nullptr, in_ ? &*in_ : nullptr);
+    }
+    if (messages_.exchange == Exchange::ping_pong) seconds /= 2;
+    const double slowest = ranks_.max(seconds);
+    passes_ += passes;
+    own_seconds_ += seconds;
+    slowest_seconds_ += slowest;
+    return slowest;
+  }
+
+  void verify() override {
+    if (in_) in_->verify();
+  }
+
+  void tune() override {
+    if (plan_.reuse == Reuse::rotating) run(std::min(plan_.slots, longest_lap));
+    if (plan_.reuse != Reuse::warm) return;
+    // What the first message is fairly compared with: one alone, but from a known buffer.
+    std::vector<double> trials(single_message_trials);
+    for (double& seconds : trials) seconds = run(1);
+    single_message_seconds_ = quantile(trials, 0.5);
+  }
+
+  std::uint64_t batch_unit() const override { return plan_.window; }
+
+  Description describe() const override {
+    const bool latency = messages_.exchange == Exchange::ping_pong;
+    const std::size_t each = latency ? 1 : messages_.directions();
+    const auto passes = static_cast<double>(passes_);
+    Description description{.metric = latency ? Metric::latency : Metric::bandwidth,
+                            .size_bytes = plan_.bytes,
+                            .pass_bytes = plan_.bytes * each * pairs_.size()};
+    if (!latency) {
+      description.counters = {{"window", static_cast<double>(plan_.window)},
+                              {"pairs", static_cast<double>(pairs_.size())},
+                              {"messages_per_second", static_cast<double>(each * pairs_.size()) *
+                                                          passes / slowest_seconds_}};
+      if (plan_.window < messages_.window) {
+        description.labels.push_back(fmt::format("window:{}", plan_.window));
+      }
+    }
+    if (plan_.reuse == Reuse::rotating) {
+      description.counters["pool_bytes"] = static_cast<double>(plan_.slots * plan_.stride());
+      description.facts["cache_bytes"] = static_cast<double>(cache_bytes_);
+    }
+    if (single_message_seconds_) {
+      description.facts["reused_message_seconds"] = *single_message_seconds_;
+    }
+
+    const auto seconds = ranks_.all_gather_values(own_seconds_);
+    bool spans_hosts = false;
+    for (const auto& [leader, other] : pairs_) {
+      spans_hosts = spans_hosts || ranks_.hosts()[leader] != ranks_.hosts()[other];
+      if (pairs_.size() == 1) {
+        description.facts["from"] = ranks_.name_of(leader);
+        description.facts["to"] = ranks_.name_of(other);
+      } else {
+        description.parts.push_back(
+            pair_part(ranks_, {leader, other}, plan_.bytes * each, seconds[leader] / passes));
+      }
+    }
+    description.labels.emplace_back(spans_hosts ? "path:network" : "path:host");
+    return description;
+  }
+
+ private:
+  MpiRanks& ranks_;
+  Messages messages_;
+  std::vector<RankPair> pairs_;
+  SlotPlan plan_;
+  std::size_t cache_bytes_;
+  Messenger messenger_;
+  bool leads_ = false;
+  std::optional<int> partner_;
+  std::optional<MessageSlots> out_;
+  std::optional<MessageSlots> in_;
+  std::optional<double> single_message_seconds_;
+  std::uint64_t passes_ = 0;
+  double own_seconds_ = 0;
+  double slowest_seconds_ = 0;
+};
+
+}  // namespace
+
+Part pair_part(const Ranks& ranks, RankPair pair, std::size_t pass_bytes, double pass_seconds) {
+  const std::string from = short_rank_name(ranks.hosts(), pair.first);
+  const std::string to = short_rank_name(ranks.hosts(), pair.second);
+  return {.kind = "pair",
+          .name = from + "->" + to,
+          .pass_bytes = static_cast<double>(pass_bytes),
+          .pass_seconds = pass_seconds,
+          .facts = {{"from", from}, {"to", to}}};
+}
+
+std::unique_ptr<Workload> pair_messages(MpiRanks& ranks, const MessageMemory& memory,
+                                        const Messages& messages, std::vector<RankPair> pairs) {
+  return std::make_unique<PairMessages>(ranks, memory, messages, std::move(pairs));
+}
+
+}  // namespace bytepath

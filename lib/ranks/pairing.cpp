@@ -1,0 +1,64 @@
+#include "ranks/pairing.h"
+
+#include <algorithm>
+#include <map>
+
+namespace bytepath {
+namespace {
+
+// Each host's ranks, in the order in which the hosts first appear.
+std::vector<std::vector<int>> ranks_by_host(const std::vector<std::string>& hosts) {
+  std::map<std::string, std::size_t> places;
+  std::vector<std::vector<int>> groups;
+  for (int rank = 0; std::cmp_less(rank, hosts.size()); ++rank) {
+    const auto [place, is_new] = places.emplace(hosts[rank], groups.size());
+    if (is_new) groups.emplace_back();
+    groups[place->second].push_back(rank);
+  }
+  return groups;
+}
+
+}  // namespace
+
+std::string short_rank_name(const std::vector<std::string>& hosts, int rank) {
+  const std::string& host = hosts.at(rank);
+  return std::ranges::count(hosts, host) == 1 ? host : host + "#" + std::to_string(rank);
+}
+
+RankPair first_pair(const std::vector<std::string>& hosts) {
+  return {0, one_rank_a_host(hosts).at(1)};
+}
+
+std::vector<RankPair> half_and_half(const std::vector<std::string>& hosts) {
+  std::vector<int> order;
+  for (const auto& group : ranks_by_host(hosts))
+    order.insert(order.end(), group.begin(), group.end());
+  std::vector<RankPair> pairs(order.size() / 2);
+  for (std::size_t i = 0; i < pairs.size(); ++i) pairs[i] = {order[i], order[i + pairs.size()]};
+  return pairs;
+}
+
+std::vector<int> one_rank_a_host(const std::vector<std::string>& hosts) {
+  const auto groups = ranks_by_host(hosts);
+  if (groups.size() == 1) return groups.front();
+  std::vector<int> firsts(groups.size());
+  std::ranges::transform(groups, firsts.begin(), [](const auto& group) { return group.front(); });
+  return firsts;
+}
+
+std::vector<std::vector<RankPair>> round_robin(std::vector<int> members) {
+  constexpr int nobody = -1;
+  if (members.size() % 2 != 0) members.push_back(nobody);
+  // They sit along both sides of a table; after each round all but the first move one seat on.
+  std::vector<std::vector<RankPair>> rounds(members.size() - 1);
+  for (auto& round : rounds) {
+    for (std::size_t seat = 0; seat < members.size() / 2; ++seat) {
+      const RankPair pair = std::minmax(members[seat], members[members.size() - 1 - seat]);
+      if (pair.first != nobody) round.push_back(pair);
+    }
+    std::rotate(members.begin() + 1, members.end() - 1, members.end());
+  }
+  return rounds;
+}
+
+}  // namespace bytepath

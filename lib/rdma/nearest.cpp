@@ -1,0 +1,46 @@
+#include "rdma/nearest.h"
+
+#include <algorithm>
+#include <tuple>
+
+namespace bytepath::rdma {
+namespace {
+
+PciDevice device_at(const std::vector<PciDevice>& devices, const std::string& address) {
+  const auto found = std::ranges::find(devices, address, &PciDevice::address);
+  return found == devices.end() ? PciDevice{} : *found;
+}
+
+auto shared_bridges(const PciDevice& a, const PciDevice& b) {
+  const auto parting =
+      std::mismatch(a.bridges.rbegin(), a.bridges.rend(), b.bridges.rbegin(), b.bridges.rend());
+  return parting.first - a.bridges.rbegin();
+}
+
+}  // namespace
+
+std::vector<std::vector<std::size_t>> nics_by_distance(
+    const std::vector<PciDevice>& devices, const std::vector<std::string>& gpu_addresses,
+    const std::vector<Nic>& nics) {
+  std::vector<std::size_t> usable;
+  for (std::size_t i = 0; i < nics.size(); ++i) {
+    if (nics[i].problem.empty()) usable.push_back(i);
+  }
+  std::vector<int> taken(nics.size());
+  std::vector<std::vector<std::size_t>> orders;
+  for (const std::string& address : gpu_addresses) {
+    const PciDevice gpu = device_at(devices, address);
+    const auto nearness = [&](std::size_t i) {
+      const PciDevice nic = device_at(devices, nics[i].pci_address);
+      return std::tuple(shared_bridges(gpu, nic), gpu.node == nic.node, nics[i].bytes_per_second,
+                        -taken[i]);
+    };
+    auto& order = orders.emplace_back(usable);
+    std::stable_sort(order.begin(), order.end(),
+                     [&](std::size_t a, std::size_t b) { return nearness(a) > nearness(b); });
+    if (!order.empty()) ++taken[order.front()];
+  }
+  return orders;
+}
+
+}  // namespace bytepath::rdma

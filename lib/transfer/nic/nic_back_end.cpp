@@ -1,0 +1,106 @@
+#include "transfer/nic/nic_back_end.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "rdma/nearest.h"
+#include "transfer/nic/nic_crew.h"
+
+namespace bytepath {
+namespace {
+
+// The GPU that ranks this NIC highest; the first of several.
+int nearest_gpu(const std::vector<GpuEntry>& gpus, int nic) {
+  const auto place = [&](const GpuEntry& gpu) {
+    return std::ranges::find(gpu.nearest_nics, nic) - gpu.nearest_nics.begin();
+  };
+  return gpus.empty() ? -1
+                      : static_cast<int>(std::ranges::min_element(gpus, {}, place) - gpus.begin());
+}
+
+class NicBackEnd final : public BackEnd {
+ public:
+  NicBackEnd(const Machine& machine, Ranks& ranks, rdma::Settings settings)
+      : machine_(machine), ranks_(ranks), settings_(std::move(settings)) {}
+
+  void survey(Inventory& inventory) override {
+    try {
+      nics_ = rdma::allowed_nics(rdma::find_nics(), settings_);
+    } catch (const Unavailable& error) {
+      inventory.why_no_nics = error.what();
+    }
+    auto& gpus = inventory.gpus;
+    std::vector<std::string> addresses(gpus.size());
+    std::ranges::transform(gpus, addresses.begin(), &GpuEntry::pci_address);
+    const auto orders = rdma::nics_by_distance(machine_.pci, addresses, nics_);
+    for (std::size_t gpu = 0; gpu < gpus.size(); ++gpu) {
+      gpus[gpu].nearest_nics.assign(orders[gpu].begin(), orders[gpu].end());
+    }
+    for (const rdma::Nic& nic : nics_) {
+      const auto index = static_cast<int>(inventory.nics.size());
+      inventory.nics.push_back({nic.name(), nic.node.value_or(-1), nearest_gpu(gpus, index)});
+    }
+  }
+
+  bool executes(ExecutorKind kind) const override { return Executor{kind}.is_nic(); }
+  bool spans_ranks() const override { return true; }
+
+  // It registers what other back ends allocate.
+  bool stores(const Location& /*location*/, const Transfer& /*transfer*/) const override {
+    return false;
+  }
+  std::unique_ptr<Storage> allocate(const StorageRequest& /*request*/) override { return nullptr; }
+
+  void check(const TransferList& test, int rank) const override {
+    for (const Transfer& transfer : test) {
+      if (!transfer.executor.is_nic()) continue;
+      for (const Location& location : transfer.locations()) {
+        if (location.kind != MemoryKind::managed) continue;
+        throw BadInput("{}: managed memory moves, so a NIC cannot register it; use G or C",
+                       text_of(transfer));
+      }
+      const rdma::Flow flow = flow_of(transfer);
+      for (const rdma::End& end : flow.ends) {
+        if (end.rank == rank) rdma::check_endpoint(end.nic, end.gid_index, flow.queues);
+      }
+    }
+  }
+
+  std::unique_ptr<Crew> hire(std::vector<Job> jobs) override {
+    std::vector<rdma::Flow> flows;
+    flows.reserve(jobs.size());
+    for (const Job& job : jobs) flows.push_back(flow_of(job.transfer));
+    return std::make_unique<NicCrew>(ranks_, std::move(flows), jobs);
+  }
+
+ private:
+  rdma::Flow flow_of(const Transfer& transfer) const {
+    const Executor& executor = transfer.executor;
+    const std::array ranks{transfer.sources.front().rank, transfer.destinations.front().rank};
+    rdma::Flow flow{
+        .verb = executor.rank == ranks[rdma::source] ? rdma::Verb::write : rdma::Verb::read,
+        .bytes = transfer.bytes,
+        .queues = settings_.queues};
+    flow.queues.queue_pairs = transfer.sub_executors;
+    for (const rdma::Side side : rdma::both_sides) {
+      flow.ends[side] = {.rank = ranks[side], .gid_index = settings_.gid_index};
+      if (ranks[side] != ranks_.rank()) continue;
+      flow.ends[side].nic = nics_.at(side == flow.poster() ? executor.index : executor.sub_index);
+    }
+    return flow;
+  }
+
+  const Machine& machine_;
+  Ranks& ranks_;
+  rdma::Settings settings_;
+  std::vector<rdma::Nic> nics_;
+};
+
+}  // namespace
+
+std::unique_ptr<BackEnd> make_nic_back_end(const Machine& machine, Ranks& ranks,
+                                           const rdma::Settings& settings) {
+  return std::make_unique<NicBackEnd>(machine, ranks, settings);
+}
+
+}  // namespace bytepath

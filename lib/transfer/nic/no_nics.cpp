@@ -1,0 +1,27 @@
+#include "transfer/nic/nic_back_end.h"
+
+namespace bytepath {
+namespace {
+
+class NoNics final : public BackEnd {
+ public:
+  void survey(Inventory& inventory) override {
+    inventory.why_no_nics = "this build has no RDMA; configure it with -DBYTEPATH_RDMA=on";
+  }
+  bool executes(ExecutorKind /*kind*/) const override { return false; }
+  bool stores(const Location& /*location*/, const Transfer& /*transfer*/) const override {
+    return false;
+  }
+  void check(const TransferList& /*test*/, int /*rank*/) const override {}
+  std::unique_ptr<Storage> allocate(const StorageRequest& /*request*/) override { return nullptr; }
+  std::unique_ptr<Crew> hire(std::vector<Job> /*jobs*/) override { return nullptr; }
+};
+
+}  // namespace
+
+std::unique_ptr<BackEnd> make_nic_back_end(const Machine& /*machine*/, Ranks& /*ranks*/,
+                                           const rdma::Settings& /*settings*/) {
+  return std::make_unique<NoNics>();
+}
+
+}  // namespace bytepath

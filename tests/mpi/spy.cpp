@@ -1,0 +1,125 @@
+// Preloaded between a program and the real MPI library, through the PMPI interface. It records
+// messages and plants faults, as the SPY_ variables say; most of them name a rank.
+#include <mpi.h>
+#include <sys/mman.h>
+#include <sys/syscall.h>
+#include <sys/utsname.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <csignal>
+#include <cstdio>
+#include <cstdlib>
+#include <string>
+#include <vector>
+
+namespace {
+
+constexpr int payload_tag = 1;
+constexpr int signal_tag = 2;
+constexpr int populate_write = 23;
+
+int own_rank = -1;
+std::FILE* journal = nullptr;
+long messages = 0;
+long receives = 0;
+char* to_corrupt = nullptr;
+
+long setting(const char* name, long otherwise = -1) {
+  const char* value = std::getenv(name);
+  return value != nullptr ? std::strtol(value, nullptr, 10) : otherwise;
+}
+
+bool is_resident(const void* buffer, std::size_t bytes) {
+  const std::size_t page = getpagesize();
+  const std::size_t lead = reinterpret_cast<std::size_t>(buffer) % page;
+  std::vector<unsigned char> pages((lead + bytes + page - 1) / page);
+  mincore(const_cast<char*>(static_cast<const char*>(buffer)) - lead, lead + bytes, pages.data());
+  return std::ranges::all_of(pages, [](unsigned char state) { return (state & 1) != 0; });
+}
+
+void see(const char* event, const void* buffer, int count, int tag) {
+  if (journal != nullptr && tag == signal_tag) std::fputs("signal\n", journal);
+  if (tag != payload_tag) return;
+  if (journal != nullptr) {
+    std::fprintf(journal, "%s %zu %d %d\n", event, reinterpret_cast<std::size_t>(buffer), count,
+                 is_resident(buffer, count));
+  }
+  if (++messages == 100 && setting("SPY_KILL") == own_rank) std::raise(SIGKILL);
+  while (messages == 100 && setting("SPY_HANG") == own_rank) pause();
+}
+
+void see_receive(void* buffer, int count, int tag) {
+  see("receive", buffer, count, tag);
+  if (tag != payload_tag || setting("SPY_CORRUPT") != own_rank) return;
+  ++receives;
+  if (setting("SPY_ONLY_MESSAGE", receives) == receives) {
+    to_corrupt = static_cast<char*>(buffer) + count - 1;
+  }
+}
+
+int after_arrival(int code) {
+  if (to_corrupt != nullptr) *to_corrupt ^= 1;
+  to_corrupt = nullptr;
+  return code;
+}
+
+}  // namespace
+
+extern "C" {
+
+int MPI_Init_thread(int* count, char*** arguments, int wanted, int* granted) {
+  const int code = PMPI_Init_thread(count, arguments, wanted, granted);
+  PMPI_Comm_rank(MPI_COMM_WORLD, &own_rank);
+  if (const char* prefix = std::getenv("SPY_JOURNAL")) {
+    journal = std::fopen((prefix + std::to_string(own_rank)).c_str(), "w");
+  }
+  return code;
+}
+
+int MPI_Send(const void* buffer, int count, MPI_Datatype type, int to, int tag, MPI_Comm world) {
+  see("send", buffer, count, tag);
+  return PMPI_Send(buffer, count, type, to, tag, world);
+}
+
+int MPI_Isend(const void* buffer, int count, MPI_Datatype type, int to, int tag, MPI_Comm world,
+              MPI_Request* request) {
+  see("send", buffer, count, tag);
+  if (setting("SPY_SLOW") == own_rank) usleep(100'000);
+  if (setting("SPY_BAD_CALL") == own_rank) count = -1;
+  return PMPI_Isend(buffer, count, type, to, tag, world, request);
+}
+
+int MPI_Recv(void* buffer, int count, MPI_Datatype type, int from, int tag, MPI_Comm world,
+             MPI_Status* status) {
+  see_receive(buffer, count, tag);
+  return after_arrival(PMPI_Recv(buffer, count, type, from, tag, world, status));
+}
+
+int MPI_Irecv(void* buffer, int count, MPI_Datatype type, int from, int tag, MPI_Comm world,
+              MPI_Request* request) {
+  see_receive(buffer, count, tag);
+  return PMPI_Irecv(buffer, count, type, from, tag, world, request);
+}
+
+int MPI_Waitall(int count, MPI_Request* requests, MPI_Status* statuses) {
+  return after_arrival(PMPI_Waitall(count, requests, statuses));
+}
+
+int MPIX_Query_cuda_support() { return setting("SPY_GPU_AWARE") == 1 ? 1 : 0; }
+
+// Once MPI has started, the ranks seem to be dealt out over so many hosts.
+int gethostname(char* name, std::size_t room) noexcept {
+  utsname system{};
+  uname(&system);
+  const long hosts = own_rank < 0 ? -1 : setting("SPY_HOSTS");
+  const std::string host = hosts < 0 ? system.nodename : "node" + std::to_string(own_rank % hosts);
+  std::snprintf(name, room, "%s", host.c_str());
+  return 0;
+}
+
+int madvise(void* start, std::size_t bytes, int advice) noexcept {
+  if (journal != nullptr && advice == populate_write) std::fputs("touch\n", journal);
+  return static_cast<int>(syscall(SYS_madvise, start, bytes, advice));
+}
+}
