@@ -45,7 +45,8 @@ std::unique_ptr<MpiRanks> MpiRanks::start(double patience_seconds) {
   {
     const Watchdog::Watch watch(*watchdog, "MPI to start");
     int granted = 0;
-    MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &granted);
+    // No other thread calls MPI. At any higher level Open MPI takes locks for every message.
+    MPI_Init_thread(nullptr, nullptr, MPI_THREAD_SINGLE, &granted);
   }
   MPI_Errhandler handler{};
   MPI_Comm_create_errhandler(on_mpi_error, &handler);
