@@ -55,7 +55,14 @@ def test_a_good_gpu_passes(accept, tmp_path):
     assert accept("", tmp_path / "results").returncode == 2
 
 
-@pytest.mark.parametrize("settings,text", [("h2d=20", "0.99: MISSED"), ("fault=flip", "FAILED")])
+@pytest.mark.parametrize(
+    "settings,text",
+    [
+        ("h2d=20", "0.99: MISSED"),
+        ("slow_mode=0.15 period=0.1", "1%: MISSED"),
+        ("fault=flip", "FAILED"),
+    ],
+)
 def test_a_slow_or_broken_gpu_fails(accept, tmp_path, settings, text):
     done = accept(settings, tmp_path / "results")
     assert done.returncode == 1
