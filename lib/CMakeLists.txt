@@ -1,3 +1,7 @@
+# libbytepath.so is made of these, and shows only what include/bytepath/ declares.
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+
 # A folder uses only those above it.
 add_subdirectory(core)
 add_subdirectory(topology)
