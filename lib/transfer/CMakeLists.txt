@@ -4,3 +4,5 @@ bytepath_library(transfer
   PUBLIC bytepath_memory bytepath_ranks)
 add_subdirectory(gpu)
 add_subdirectory(nic)
+add_subdirectory(language)
+add_subdirectory(presets)

@@ -1,0 +1,149 @@
+// Presets in which all GPUs work at once.
+#include "core/numbers.h"
+#include "core/text.h"
+#include "cpu/operands.h"
+#include "transfer/presets/context.h"
+#include "transfer/validation.h"
+
+namespace bytepath::presets {
+namespace {
+
+struct EndCounts {
+  std::size_t sources = 1;
+  std::size_t destinations = 1;
+};
+
+EndCounts parse_mode(std::string_view text) {
+  const auto mode = to_lower(trim(text));
+  if (mode == "copy" || mode == "0") return {1, 1};
+  if (mode == "read" || mode == "1") return {1, 0};
+  if (mode == "write" || mode == "2") return {0, 1};
+  const auto counts = split(mode, ':');
+  if (counts.size() != 2) throw BadInput("'{}' is none of copy, read, write and S:D", text);
+  return {static_cast<std::size_t>(parse_integer(counts[0], 0, most_operands)),
+          static_cast<std::size_t>(parse_integer(counts[1], 0, most_operands))};
+}
+
+std::vector<Location> gpus_of_rank(int rank, int count, MemoryKind memory) {
+  std::vector<Location> gpus(count);
+  for (int gpu = 0; gpu < count; ++gpu) gpus[gpu] = {memory, gpu, rank};
+  return gpus;
+}
+
+std::size_t add_gpu_matrix(Context& context, const char* what, const std::vector<Location>& gpus,
+                           MatrixKind kind) {
+  SuiteMatrix matrix{fmt::format("{}, GB/s from row to column, memory {}", what,
+                                 static_cast<char>(gpus.front().kind)),
+                     kind};
+  for (const auto& gpu : gpus) matrix.labels.push_back(context.label(gpu));
+  return context.suite.add_matrix(std::move(matrix));
+}
+
+void add_cell(Context& context, SuiteTest& test, std::size_t matrix, const Location& from,
+              const Location& to, Transfer transfer) {
+  test.cells.push_back({matrix, context.label(from), context.label(to), test.transfers.size()});
+  test.transfers.push_back(std::move(transfer));
+}
+
+}  // namespace
+
+void a2a(Context& context) {
+  const bool self = context.knobs.is_on("self");
+  const int count = context.gpu_count(self ? 1 : 2);
+  const auto memory = context.gpu_memory(context.all_to_all_memory());
+  const auto ends = context.knobs.parsed("mode", "copy", parse_mode);
+  const bool direct = context.knobs.is_on("direct", true);
+  const auto engine = context.engine();
+  const int blocks = context.blocks(8);
+  const bool at_destination = context.at_destination();
+  const int queue_pairs = context.queue_pairs(0);
+
+  SuiteTest test;
+  if (ends.sources != 1 || ends.destinations != 1) {
+    test.key = fmt::format("/sources:{}/destinations:{}", ends.sources, ends.destinations);
+  }
+  for (int rank = 0; rank < context.ranks(); ++rank) {
+    const auto gpus = gpus_of_rank(rank, count, memory);
+    const auto matrix = add_gpu_matrix(context, "All to all", gpus, MatrixKind::totals);
+    for (const auto& from : gpus) {
+      for (const auto& to : gpus) {
+        // A read with no destination crosses the link only if the other GPU runs it.
+        const auto& near = at_destination || ends.destinations == 0 ? to : from;
+        const auto& far = &near == &to ? from : to;
+        if (from == to ? !self : direct && !context.reaches(near.index, far)) continue;
+        std::vector destinations(ends.destinations, near);
+        if (!destinations.empty()) destinations.front() = to;
+        add_cell(
+            context, test, matrix, from, to,
+            context.on_gpu(std::vector(ends.sources, from), engine, near, destinations, blocks));
+      }
+    }
+    if (queue_pairs == 0) continue;
+    const auto ring = add_gpu_matrix(context, "A ring of NICs beside it", gpus, MatrixKind::plain);
+    for (const auto& from : gpus) {
+      const auto& to = gpus[(from.index + 1) % count];
+      add_cell(context, test, ring, from, to, context.on_nics(from, to, queue_pairs));
+    }
+  }
+  if (test.transfers.empty()) {
+    throw Unavailable("no two GPUs have peer access; try --direct no --engine dma");
+  }
+  context.suite.add(std::move(test));
+}
+
+void a2a_n(Context& context) {
+  const bool self = context.knobs.is_on("self");
+  const int count = context.gpu_count(self ? 1 : 2);
+  context.require_nics();
+  const auto gpus = gpus_of_rank(0, count, context.gpu_memory(context.all_to_all_memory()));
+  const int queue_pairs = context.queue_pairs(1);
+  const auto matrix = add_gpu_matrix(context, "All to all by NICs", gpus, MatrixKind::totals);
+  SuiteTest test;
+  for (const auto& from : gpus) {
+    for (const auto& to : gpus) {
+      if (from == to && !self) continue;
+      add_cell(context, test, matrix, from, to, context.on_nics(from, to, queue_pairs));
+    }
+  }
+  context.suite.add(std::move(test));
+}
+
+void rings(Context& context) {
+  const int count = context.gpu_count(context.ranks() == 1 ? 2 : 1);
+  const int total = count * context.ranks();
+  const auto memory = context.gpu_memory();
+  const int size = context.knobs.integer("ring-size", total, 1, total);
+  const int stride = context.knobs.integer("stride", 1, 1, total);
+  const auto engine = context.engine();
+  const int blocks = context.blocks(0);
+  const bool at_destination = context.at_destination();
+  const int queue_pairs = context.queue_pairs(0);
+  if (total % size != 0) throw BadInput("--ring-size: {} does not divide {} GPUs", size, total);
+
+  const auto matrix = context.suite.add_matrix({"GB/s of each hop, all at once"});
+  const auto gpu_at = [&](int place) { return Location{memory, place % count, place / count}; };
+  SuiteTest test;
+  for (const auto& ring : cut(strided(total, stride), total / size, "--ring-size")) {
+    for (int hop = 0; hop < size; ++hop) {
+      const auto from = gpu_at(ring[hop]);
+      const auto to = gpu_at(ring[(hop + 1) % size]);
+      const auto add = [&](const char* column, Transfer transfer) {
+        test.cells.push_back({matrix, context.label(from) + "->" + context.label(to), column,
+                              test.transfers.size()});
+        test.transfers.push_back(std::move(transfer));
+      };
+      if (from.rank == to.rank) {
+        add("GPU", context.on_gpu({from}, engine, at_destination ? to : from, {to}, blocks));
+      } else if (queue_pairs == 0) {
+        throw BadInput(
+            "a GPU cannot reach another rank; give --queue-pairs 1 to go through NICs, or "
+            "--ring-size {}",
+            count);
+      }
+      if (queue_pairs > 0) add("NIC", context.on_nics(from, to, queue_pairs));
+    }
+  }
+  context.suite.add(std::move(test));
+}
+
+}  // namespace bytepath::presets
