@@ -18,6 +18,8 @@ add_subdirectory(bench)
 add_subdirectory(tools/bytepath)
 add_subdirectory(tools/python)
 
+include(cmake/Install.cmake)
+
 if(BYTEPATH_TESTS)
   enable_testing()
   add_subdirectory(tests)

@@ -6,7 +6,7 @@ import re
 import sys
 from pathlib import Path
 
-from . import memory, network
+from . import memory, network, transfers
 from .contest import HEADER, PeerError, play
 
 
@@ -36,6 +36,7 @@ def main() -> int:
     arguments = parser.parse_args()
 
     contests = list(memory.contests(arguments.programs, arguments.bytes, arguments.stream))
+    contests += transfers.contests(arguments.programs, arguments.bytes)
     contests += network.mpi_contests(arguments.programs, arguments.osu)
     if arguments.nic:
         contests += network.rdma_contests(arguments.programs, arguments.nic, arguments.gid_index)

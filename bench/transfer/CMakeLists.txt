@@ -1,0 +1,8 @@
+# The tests link the same objects with another GPU runtime.
+add_library(bytepath_transfer_program OBJECT
+  command_line.cpp environment.cpp main.cpp matrices.cpp passes.cpp printouts.cpp)
+set_target_properties(bytepath_transfer_program PROPERTIES UNITY_BUILD ON)
+target_link_libraries(bytepath_transfer_program PUBLIC
+  bytepath_network_options bytepath_transfer_presets bytepath_transfer_gpu bytepath_transfer_nic)
+add_executable(bytepath-transfer)
+target_link_libraries(bytepath-transfer PRIVATE bytepath_transfer_program bytepath_gpu_runtime)

@@ -1,0 +1,202 @@
+#include "bench/transfer/matrices.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
+
+#include "core/text.h"
+
+namespace bytepath {
+namespace {
+
+constexpr std::size_t extremes_shown = 10;
+
+struct Reading {
+  std::optional<double> GBps;   // none: it failed
+  std::optional<double> share;  // of the ceiling
+  bool needs_ceiling = false;
+};
+
+std::string rate_text(double GBps) {
+  return GBps >= 1 ? fmt::format("{:.2f}", GBps) : fmt::format("{:.3g}", GBps);
+}
+
+// Labels in the order that they came.
+struct Axis {
+  std::vector<std::string> labels;
+  std::map<std::string, std::size_t> places;
+
+  std::size_t place_of(const std::string& label) {
+    const auto [entry, is_new] = places.emplace(label, labels.size());
+    if (is_new) labels.push_back(label);
+    return entry->second;
+  }
+};
+
+class Sheet {
+ public:
+  explicit Sheet(const SuiteMatrix& matrix) : kind_(matrix.kind) {
+    for (const auto& label : matrix.labels) {
+      rows_.place_of(label);
+      columns_.place_of(label);
+    }
+  }
+
+  void set(const std::string& row, const std::string& column, const Reading& reading) {
+    cells_[{rows_.place_of(row), columns_.place_of(column)}] = reading;
+  }
+
+  std::string text() {
+    const auto rates = good_cells();
+    if (kind_ == MatrixKind::totals) add_totals(rates);
+    auto text = grid();
+    if (kind_ == MatrixKind::best) text += best_rows(rates);
+    if (kind_ == MatrixKind::class_means) text += class_means(rates);
+    if (kind_ == MatrixKind::extremes) text += extremes(rates);
+    return text;
+  }
+
+ private:
+  struct Rate {
+    double GBps;
+    std::string row;
+    std::string column;
+  };
+
+  // Slowest first.
+  std::vector<Rate> good_cells() const {
+    std::vector<Rate> rates;
+    for (const auto& [place, reading] : cells_) {
+      if (!reading.GBps) continue;
+      rates.push_back({*reading.GBps, rows_.labels[place.first], columns_.labels[place.second]});
+    }
+    std::ranges::stable_sort(rates, {}, &Rate::GBps);
+    return rates;
+  }
+
+  std::string cell_text(std::size_t row, std::size_t column) const {
+    const auto found = cells_.find({row, column});
+    if (found == cells_.end()) return "-";
+    const auto& [GBps, share, needs_ceiling] = found->second;
+    if (!GBps) return "FAIL";
+    if (kind_ != MatrixKind::verdicts) return rate_text(*GBps);
+    if (!needs_ceiling) return "PASS";
+    return share ? fmt::format("PASS {:.0f}%", 100 * *share) : "no ceiling";
+  }
+
+  std::string grid() const {
+    std::size_t margin = 0;
+    for (const auto& label : rows_.labels) margin = std::max(margin, label.size());
+    std::vector<std::string> lines{std::string(margin + 2, ' ')};
+    for (const auto& label : rows_.labels) lines.push_back(fmt::format("  {:<{}}", label, margin));
+    for (std::size_t column = 0; column < columns_.labels.size(); ++column) {
+      std::vector texts{columns_.labels[column]};
+      for (std::size_t row = 0; row < rows_.labels.size(); ++row) {
+        texts.push_back(cell_text(row, column));
+      }
+      const auto width = std::ranges::max(texts, {}, &std::string::size).size();
+      for (std::size_t i = 0; i < lines.size(); ++i) {
+        lines[i] += fmt::format("  {:>{}}", texts[i], std::max<std::size_t>(width, 6));
+      }
+    }
+    return join(lines, "\n") + "\n";
+  }
+
+  // Transfers of one size that start together are all done when the slowest is, so a plain sum
+  // would promise too much.
+  void add_totals(const std::vector<Rate>& rates) {
+    std::map<std::string, std::vector<double>> sent;
+    std::map<std::string, std::vector<double>> received;
+    for (const auto& rate : rates) {
+      sent[rate.row].push_back(rate.GBps);
+      received[rate.column].push_back(rate.GBps);
+    }
+    const auto total = [](const std::vector<double>& slowest_first) {
+      return Reading{slowest_first.front() * static_cast<double>(slowest_first.size())};
+    };
+    for (const auto& [row, each] : sent) set(row, "sent", total(each));
+    for (const auto& [column, each] : received) set("received", column, total(each));
+  }
+
+  std::string best_rows(const std::vector<Rate>& rates) const {
+    std::map<std::size_t, const Rate*> best;
+    for (const auto& rate : rates) best[columns_.places.at(rate.column)] = &rate;
+    std::string text;
+    for (const auto& [place, rate] : best) {
+      text += fmt::format("  Best of {}: {} GB/s at {}\n", rate->column, rate_text(rate->GBps),
+                          rate->row);
+    }
+    return text;
+  }
+
+  static std::string class_means(const std::vector<Rate>& rates) {
+    const auto class_of = [](const std::string& label) { return label[0] == 'C' ? "CPU" : "GPU"; };
+    std::map<std::string, std::vector<double>> classes;
+    for (const auto& [GBps, row, column] : rates) {
+      if (row != column)
+        classes[fmt::format("{} to {}", class_of(row), class_of(column))].push_back(GBps);
+    }
+    std::string text;
+    for (const auto& [name, each] : classes) {
+      text += fmt::format("  Mean from {}: {} GB/s\n", name, rate_text(mean(each)));
+    }
+    return text;
+  }
+
+  static std::string extremes(const std::vector<Rate>& rates) {
+    const auto named = [](const Rate& rate) {
+      return fmt::format("{}->{} {}", rate.row, rate.column, rate_text(rate.GBps));
+    };
+    auto text = fmt::format("  {:<32}Fastest\n", "Slowest");
+    for (std::size_t i = 0; i < std::min(extremes_shown, (rates.size() + 1) / 2); ++i) {
+      text += fmt::format("  {:<32}{}\n", named(rates[i]), named(rates[rates.size() - 1 - i]));
+    }
+    return text;
+  }
+
+  MatrixKind kind_;
+  Axis rows_;
+  Axis columns_;
+  std::map<std::pair<std::size_t, std::size_t>, Reading> cells_;
+};
+
+Reading reading_of(const MatrixCell& cell, const std::vector<const Result*>& repetitions) {
+  if (repetitions.empty()) return {};
+  std::vector<double> rates;
+  for (const auto* result : repetitions) {
+    const auto* part = cell.transfer ? &result->description.parts.at(*cell.transfer) : nullptr;
+    rates.push_back(part ? part->pass_bytes / part->pass_seconds : result->bytes_per_second());
+  }
+  const auto& ceiling = repetitions.front()->description.ceiling;
+  return {mean(rates) / 1e9,
+          ceiling ? std::optional(mean(rates) / ceiling->bytes_per_second) : std::nullopt};
+}
+
+}  // namespace
+
+std::string matrices_of(const Suite& suite, const std::vector<TransferCase>& cases,
+                        const std::vector<Result>& results) {
+  std::map<std::string, std::vector<const Result*>> by_name;
+  for (const auto& result : results) by_name[short_name(result.name)].push_back(&result);
+
+  std::map<std::pair<std::size_t, std::size_t>, Sheet> sheets;  // by matrix and size
+  for (const auto& current : cases) {
+    if (!current.attempted) continue;
+    const auto bytes = std::ranges::max(current.transfers(), {}, &Transfer::bytes).bytes;
+    for (const auto& cell : current.test->cells) {
+      auto reading = reading_of(cell, by_name[current.name]);
+      reading.needs_ceiling = current.test->least_share > 0;
+      sheets.try_emplace({cell.matrix, bytes}, suite.matrices.at(cell.matrix))
+          .first->second.set(cell.row, cell.column, reading);
+    }
+  }
+  std::string text;
+  for (auto& [key, sheet] : sheets) {
+    text += fmt::format("\n{}; size {}\n{}", suite.matrices[key.first].title, size_name(key.second),
+                        sheet.text());
+  }
+  return text;
+}
+
+}  // namespace bytepath

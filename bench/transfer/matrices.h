@@ -1,0 +1,15 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "bench/transfer/transfer_case.h"
+#include "core/result.h"
+
+namespace bytepath {
+
+// Each of the suite's matrices, at each size that ran. A cell is the mean of its repetitions.
+std::string matrices_of(const Suite& suite, const std::vector<TransferCase>& cases,
+                        const std::vector<Result>& results);
+
+}  // namespace bytepath

@@ -1,0 +1,113 @@
+#include "bench/transfer/passes.h"
+
+#include <algorithm>
+
+#include "core/error.h"
+#include "core/statistics.h"
+
+namespace bytepath {
+namespace {
+
+class RuledWorkload final : public Workload {
+ public:
+  RuledWorkload(std::unique_ptr<Workload> inner, const PassRules& rules)
+      : inner_(std::move(inner)), rules_(rules) {}
+
+  void poison() override {
+    passes_ = 0;
+    seconds_ = 0;
+    part_seconds_.clear();
+    inner_->poison();
+  }
+
+  double run(std::uint64_t passes) override {
+    const double seconds = rules_.verifies_each ? run_verified(passes) : inner_->run(passes);
+    passes_ += static_cast<double>(passes);
+    seconds_ += seconds;
+    return seconds;
+  }
+
+  void verify() override { inner_->verify(); }
+
+  void tune() override {
+    inner_->tune();
+    if (rules_.warmups > 0) inner_->run(rules_.warmups);
+  }
+
+  Description describe() const override {
+    auto description = inner_->describe();
+    for (std::size_t i = 0; i < part_seconds_.size(); ++i) {
+      description.parts.at(i).pass_seconds = part_seconds_[i] / passes_;
+    }
+    if (rules_.links) require_sound_links();
+    if (rules_.least_share > 0) {
+      description.ceiling ? require_share(description) : require_even(description.parts);
+    }
+    return description;
+  }
+
+ private:
+  // Each poison makes the engine forget its parts' times, so they are added up here.
+  double run_verified(std::uint64_t passes) {
+    double seconds = 0;
+    for (; passes > 0; --passes) {
+      inner_->poison();
+      seconds += inner_->run(1);
+      inner_->verify();
+      const auto parts = inner_->describe().parts;
+      part_seconds_.resize(parts.size());
+      for (std::size_t i = 0; i < parts.size(); ++i) part_seconds_[i] += parts[i].pass_seconds;
+    }
+    return seconds;
+  }
+
+  void require_sound_links() const {
+    for (const auto& hop : rules_.links()) {
+      if (!hop.possible || hop.link.bytes_per_second() >= hop.possible->bytes_per_second())
+        continue;
+      throw Failure(
+          "the link of {} runs at {}, though both ends allow {}; reseat the card, and check the "
+          "slot in firmware",
+          hop.device, hop.link.text(), hop.possible->text());
+    }
+  }
+
+  // With no ceiling, transfers that should be alike are each other's measure.
+  void require_even(std::vector<Part> parts) const {
+    std::erase_if(parts, [](const Part& part) { return part.kind != "transfer"; });
+    std::vector<double> seconds(parts.size());
+    std::ranges::transform(parts, seconds.begin(), &Part::pass_seconds);
+    const auto& slowest = *std::ranges::max_element(parts, {}, &Part::pass_seconds);
+    const double share = quantile(seconds, 0.5) / slowest.pass_seconds;
+    if (share >= rules_.least_share) return;
+    throw Failure(
+        "{} has {:.0f}% of the median transfer's rate, and {:.0f}% passes; run p2p to find the "
+        "slow link",
+        slowest.name, 100 * share, 100 * rules_.least_share);
+  }
+
+  void require_share(const Description& description) const {
+    const auto& ceiling = *description.ceiling;
+    const double rate = static_cast<double>(description.pass_bytes) * passes_ / seconds_;
+    if (rate >= rules_.least_share * ceiling.bytes_per_second) return;
+    throw Failure(
+        "{:.4g} GB/s is {:.0f}% of the ceiling of {:.4g} GB/s ({}), and {:.0f}% passes; use a "
+        "large size on an idle machine, and see `bytepath topology` for the links",
+        rate / 1e9, 100 * rate / ceiling.bytes_per_second, ceiling.bytes_per_second / 1e9,
+        ceiling.source, 100 * rules_.least_share);
+  }
+
+  std::unique_ptr<Workload> inner_;
+  PassRules rules_;
+  double passes_ = 0;
+  double seconds_ = 0;
+  std::vector<double> part_seconds_;
+};
+
+}  // namespace
+
+std::unique_ptr<Workload> with_rules(std::unique_ptr<Workload> workload, const PassRules& rules) {
+  return std::make_unique<RuledWorkload>(std::move(workload), rules);
+}
+
+}  // namespace bytepath

@@ -1,0 +1,146 @@
+#include "bytepath/bytepath.h"
+#include "core/result.h"
+#include "findings/rules.h"
+#include "transfer/engine.h"
+#include "transfer/gpu/gpu_back_end.h"
+#include "transfer/language/expand.h"
+#include "transfer/language/script.h"
+#include "transfer/language/tokens.h"
+#include "transfer/nic/nic_back_end.h"
+
+namespace bytepath {
+namespace {
+
+constexpr int most_passes = 1'000'000;
+constexpr int warm_up_passes = 2;
+
+template <class Step>
+auto translating_errors(const Step& step) {
+  try {
+    return step();
+  } catch (const std::exception&) {
+    const auto error = current_error();
+    throw TransferError(static_cast<TransferError::Kind>(error.status()), error.what());
+  }
+}
+
+std::vector<std::unique_ptr<BackEnd>> device_back_ends(const Machine& machine, Ranks& ranks) {
+  std::vector<std::unique_ptr<BackEnd>> devices;
+  devices.push_back(std::make_unique<GpuBackEnd>(machine));
+  devices.push_back(make_nic_back_end(machine, ranks));
+  return devices;
+}
+
+TransferSpec spec_of(const Transfer& transfer) {
+  const auto text = text_of(transfer);
+  const auto ends = language::tokens_of(text);
+  return {std::string(ends[0]), std::string(ends[1]), std::string(ends[2]), transfer.sub_executors,
+          transfer.bytes};
+}
+
+TransferList transfers_of(const TestSpec& test, const Cluster& cluster) {
+  std::vector<language::Entry> entries;
+  for (const auto& spec : test) {
+    if (spec.sources.empty() || spec.executor.empty() || spec.destinations.empty()) {
+      throw BadInput("transfer {} has an empty field; N is no memory", entries.size());
+    }
+    entries.push_back({spec.sources, language::parse_ends(spec.sources),
+                       language::parse_executor(spec.executor),
+                       language::parse_ends(spec.destinations), spec.sub_executors, spec.bytes});
+    if (spec.bytes % sizeof(float) != 0) {
+      throw BadInput("{} bytes is not a multiple of 4, as the data are floats", spec.bytes);
+    }
+  }
+  return language::expand(entries, cluster);
+}
+
+MeasuredRate measured(const Part& part) {
+  MeasuredRate rate{part.name, static_cast<std::size_t>(part.pass_bytes), part.pass_seconds,
+                    part.pass_bytes / part.pass_seconds / 1e9};
+  if (part.ceiling) rate.ceiling_GBps = part.ceiling->bytes_per_second / 1e9;
+  return rate;
+}
+
+Result measure(Workload& workload, int passes) {
+  Result result{.name = "transfer"};
+  workload.poison();
+  result.first_seconds = workload.run(1);
+  workload.verify();
+  workload.tune();
+  workload.run(warm_up_passes);
+  workload.poison();
+  result.samples.resize(passes);
+  for (auto& seconds : result.samples) seconds = workload.run(1);
+  workload.verify();
+  result.description = workload.describe();
+  return result;
+}
+
+TestResult public_result(const Result& result, std::vector<std::string> warnings) {
+  for (const auto& finding : judge(result)) {
+    const auto text = fmt::format("{}: {}", finding.id, finding.evidence);
+    if (finding.severity == Severity::error) throw Failure("{}", text);
+    warnings.push_back(text);
+  }
+  const auto& description = result.description;
+  TestResult whole{.total = measured({"", "total", static_cast<double>(description.pass_bytes),
+                                      mean(result.samples), description.ceiling}),
+                   .pass_seconds = result.samples,
+                   .warnings = std::move(warnings)};
+  for (const auto& part : description.parts) {
+    if (part.kind == "transfer") whole.transfers.push_back(measured(part));
+    if (part.kind == "executor") whole.executors.push_back(measured(part));
+  }
+  return whole;
+}
+
+}  // namespace
+
+struct __attribute__((visibility("hidden"))) Session::State {
+  Machine machine = discover_machine();
+  OneRank ranks;
+  Engine engine{machine, ranks, {}, device_back_ends(machine, ranks)};
+
+  TransferList checked(const TestSpec& test) const {
+    if (!machine.is_this_system) {
+      throw BadInput("the topology is a loaded one; unset HWLOC_XMLFILE and HWLOC_SYNTHETIC");
+    }
+    auto transfers = transfers_of(test, engine.cluster());
+    engine.check(transfers);
+    return transfers;
+  }
+};
+
+Session::Session() : state_(translating_errors([] { return std::make_unique<State>(); })) {}
+
+Session::~Session() = default;
+
+ParsedTests Session::parse(std::string_view text, std::size_t bytes) const {
+  return translating_errors([&] {
+    auto script = parse_script(text, "text", state_->engine.cluster());
+    ParsedTests parsed{.warnings = std::move(script.warnings)};
+    for (const auto& test : script.tests) {
+      auto& specs = parsed.tests.emplace_back();
+      for (const auto& transfer : with_size(test.transfers, bytes))
+        specs.push_back(spec_of(transfer));
+    }
+    return parsed;
+  });
+}
+
+void Session::check(const TestSpec& test) const {
+  translating_errors([&] { state_->checked(test); });
+}
+
+TestResult Session::run(const TestSpec& test, int passes) {
+  return translating_errors([&] {
+    if (passes < 1 || passes > most_passes) {
+      throw BadInput("{} passes cannot run; give 1 to {}", passes, most_passes);
+    }
+    const auto transfers = state_->checked(test);
+    return public_result(measure(*state_->engine.make(transfers), passes),
+                         warnings_about(transfers, state_->engine.cluster()));
+  });
+}
+
+}  // namespace bytepath

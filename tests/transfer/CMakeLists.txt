@@ -1,0 +1,13 @@
+bytepath_unit_test(transfer
+  SOURCES language_test.cpp presets_test.cpp properties_test.cpp
+  LIBRARIES bytepath_transfer_presets)
+
+add_executable(bytepath-transfer-double)
+target_link_libraries(bytepath-transfer-double
+  PRIVATE bytepath_transfer_program bytepath_gpu_double_runtime)
+
+bytepath_program_test(transfer test_files.py test_presets.py)
+bytepath_program_test(library test_library.py)
+set_property(TEST program.library APPEND PROPERTY ENVIRONMENT
+  CMAKE_COMMAND=${CMAKE_COMMAND} CXX=${CMAKE_CXX_COMPILER})
+bytepath_guest_test(test_transfers_in_guest.py)

@@ -1,0 +1,62 @@
+"""Installs to a fresh prefix, and builds and runs the example against that alone."""
+
+import os
+import re
+import subprocess
+
+import pytest
+from programs import BUILD, SOURCE
+
+CMAKE = os.environ.get("CMAKE_COMMAND", "cmake")
+
+
+def output(*command, status=0, env=None):
+    environment = {**os.environ, **(env or {})}
+    done = subprocess.run(command, capture_output=True, text=True, env=environment, timeout=600)
+    assert done.returncode == status, done.stdout + done.stderr
+    return done
+
+
+@pytest.fixture(scope="module")
+def prefix(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("prefix")
+    output(CMAKE, "--install", BUILD, "--prefix", folder, "--component", "library")
+    return folder
+
+
+@pytest.fixture(scope="module")
+def embed(prefix, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("embed")
+    output(CMAKE, "-S", SOURCE / "examples/embed", "-B", folder, f"-DCMAKE_PREFIX_PATH={prefix}")
+    output(CMAKE, "--build", folder)
+    return folder / "embed"
+
+
+def test_built_and_parsed_transfers_run_in_silence_whatever_the_variables_say(embed):
+    done = output(embed, "-2 (C0->C0->N 1 4K) (N->C0->C0 1 8K)", env={"BYTE_OFFSET": "bad"})
+    assert re.findall(r"  (\S+): [0-9.]+ GB/s", done.stdout) == [
+        "C0->C0->C0",
+        "C0->C0->N",
+        "N->C0->C0",
+    ]
+    assert (done.stdout.count("GB/s, verified"), done.stderr) == (2, "")
+
+
+def test_errors_reach_the_application(embed):
+    assert output(embed, "1 1 (C0->C0->Q0)", status=2).stderr.startswith("embed: text:1:14: 'Q0'")
+    assert "it needs 60 TiB" in output(embed, "-1 (C0->C0->N 1 60T)", status=2).stderr
+
+
+def test_the_library_shows_one_header_and_one_class(prefix):
+    (header,) = prefix.glob("include/**/*.h")
+    assert not re.search(r'#include\s*("|<.*[./])', header.read_text())
+    (library,) = prefix.glob("lib*/**/libbytepath.so")
+    symbols = output("nm", "-DC", "--defined-only", library).stdout.splitlines()
+    assert symbols and all(re.search("bytepath::(Session|TransferError)", s) for s in symbols)
+    assert "benchmark" not in output("ldd", library).stdout.replace(str(prefix), "")
+
+
+def test_the_programs_install(tmp_path):
+    output(CMAKE, "--install", BUILD, "--prefix", tmp_path)
+    example = tmp_path / "share/bytepath/transfers/cpu.cfg"
+    assert "C0->C0->N x1" in output(tmp_path / "bin/bytepath-transfer", example, "--dry-run").stdout
