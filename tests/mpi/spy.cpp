@@ -17,7 +17,6 @@ namespace {
 
 constexpr int payload_tag = 1;
 constexpr int signal_tag = 2;
-constexpr int populate_write = 23;
 
 int own_rank = -1;
 std::FILE* journal = nullptr;
@@ -118,8 +117,9 @@ int gethostname(char* name, std::size_t room) noexcept {
   return 0;
 }
 
-int madvise(void* start, std::size_t bytes, int advice) noexcept {
-  if (journal != nullptr && advice == populate_write) std::fputs("touch\n", journal);
-  return static_cast<int>(syscall(SYS_madvise, start, bytes, advice));
+// The step that opens a new buffer, and one that no MPI library intercepts.
+int mprotect(void* start, std::size_t bytes, int rights) noexcept {
+  if (journal != nullptr) std::fputs("map\n", journal);
+  return static_cast<int>(syscall(SYS_mprotect, start, bytes, rights));
 }
 }

@@ -88,14 +88,14 @@ def test_fresh_memory_is_new_to_the_library_and_touched_off_the_clock(tmp_path, 
         assert all(b - a >= 8192 for a, b in zip(starts, starts[1:], strict=False))
         assert {event[3] for event in messages(journal)} == {"1"}, "a page was not resident"
         # The clock runs from the second of two signals to the last message or signal.
-        letters = "".join({"touch": "t", "signal": "s"}.get(event[0], "m") for event in journal)
+        letters = "".join({"map": "t", "signal": "s"}.get(event[0], "m") for event in journal)
         assert re.fullmatch("(t+ssm+s?)+", letters)
 
 
 def test_warm_is_one_buffer_and_its_first_pass_one_message(tmp_path):
     for journal in journals(tmp_path, "mpi/bw/buffer:warm"):
         assert len({event[1] for event in messages(journal)}) == 1
-        letters = "".join({"touch": "", "signal": "s"}.get(event[0], "m") for event in journal)
+        letters = "".join({"map": "", "signal": "s"}.get(event[0], "m") for event in journal)
         assert letters.startswith("ssms") and letters.endswith("s" + "m" * 64 + "s")
 
 

@@ -26,7 +26,7 @@ def launcher():
         return None
     version = subprocess.run([found[1], "--version"], capture_output=True, text=True).stdout
     if "HYDRA" in version:
-        return [found[1]]
+        return [found[1], "-localhost", "127.0.0.1", "-genv", "UCX_TLS", "self,sm"]
     # Test machines have fewer free cores than ranks, and may offer more than loopback.
     options = "--allow-run-as-root --oversubscribe --bind-to none --mca mpi_yield_when_idle 1"
     options += " --mca pml ob1 --mca btl self,vader --mca oob_tcp_if_include lo"
