@@ -28,7 +28,7 @@ def test_among_64_hosts_it_names_the_slow_gpu_and_the_host_with_seven(rack):
     folder = rack(*range(1, 65))
     good = run("bytepath", "check", *folder.iterdir(), "--hosts=node[01-64]")
     assert (good.stdout, good.stderr) == ("", "64 hosts, 10 benchmarks: 64 good, 0 bad\n")
-    rack(17, figures={GPU_3: 6.25}, findings=[finding("link-degraded", GPU_3)])
+    rack(17, figures={GPU_3: 6.25}, findings=[finding("link-degraded", "")])
     rack(42, gpus=7)
     assert run("bytepath", "check", folder, status=1).stdout.splitlines() == [
         f"node17: {GPU_3} is 6.25 GB/s, 75% under the fleet's median of 25.0 GB/s (link-degraded)",
@@ -43,6 +43,7 @@ FAILED_STEP = {"name": "rdma", "run": 1, "outcome": "failed", "reason": "hung", 
     "fault, line",
     [
         ({"figures": {GPU_3: 22}}, "under the fleet's median"),
+        ({"figures": {GPU_3: 9}, "findings": [finding("bimodal", GPU_3)]}, "GB/s (bimodal)"),
         ({"figures": {"latency/size:auto": 110}}, "over the fleet's median"),
         ({"figures": {GPU_3: "bad\nbyte"}}, f"failed {GPU_3}: bad byte"),
         ({"figures": {GPU_3: None}}, f"no result for {GPU_3}"),

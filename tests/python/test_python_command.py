@@ -33,6 +33,12 @@ def test_without_modules_only_check_works(tmp_path):
         assert "needs the module" in message and "apt install" in message
 
 
+def test_a_name_outside_the_locale_is_still_printed(tmp_path):
+    surveys = [write_survey(tmp_path / "a", [{"a": "lost"}], "Zoë")]
+    done = run("bytepath", "check", *surveys, env={"PYTHONIOENCODING": "ascii"}, status=1)
+    assert done.stdout == "Zo\\xeb: failed a: lost\n"
+
+
 def test_an_installed_copy_finds_its_package_through_a_link(tmp_path):
     (tmp_path / "my prefix/bin").mkdir(parents=True)
     (tmp_path / "link").symlink_to(shutil.copy(path_of("bytepath"), tmp_path / "my prefix/bin"))

@@ -127,6 +127,13 @@ def test_recordings_read_alike_in_both_formats(report, tmp_path):
     assert text.count("ceiling 200 GB/s") == text.count("socket:0/channel:1") == 2
 
 
+@pytest.mark.parametrize("row", ["1,,1,1,2", ",machine,1,1,2", "1,machine,1,1,inf", "1,machine,1"])
+def test_a_bad_row_of_a_recording_is_named(bytepath, tmp_path, row):
+    (tmp_path / "w.csv").write_text(f"elapsed_seconds,name,read_GBps,write_GBps,total_GBps\n{row}")
+    done = bytepath("report", tmp_path, "-o", tmp_path / "page.html", status=2)
+    assert "w.csv:2: " in done.stderr
+
+
 def test_samples_saved_by_a_spreadsheet_read_the_same(tmp_path):
     text = (
         'Bytes, Name ,Seconds\r\n\r\n8,"a,b/manual_time",1E-3\r\n,,\r\n8,"a,b/manual_time",0.5\r\n'

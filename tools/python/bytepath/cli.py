@@ -2,6 +2,7 @@
 
 import argparse
 import importlib
+import io
 import re
 import signal
 import sys
@@ -98,6 +99,8 @@ def run(name: str, words: list[str]) -> Status:
 
 def main(words: list[str]) -> int:
     signal.signal(signal.SIGPIPE, signal.SIG_DFL)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # a name need not fit the locale
     try:
         return run(words[0], words[1:])
     except BadInput as error:

@@ -12,6 +12,7 @@ from bytepath.errors import BadInput
 
 Json = dict[str, Any]
 
+FORMAT = 1
 MOST_JSON_BYTES = 256 << 20  # parsed, it takes about four times as much
 
 
@@ -34,6 +35,12 @@ def expecting(place: object, what: str) -> Iterator[None]:
         raise BadInput(f"{place}: not {what}: it has no {error}") from None
     except (TypeError, ValueError, AttributeError, IndexError, OverflowError) as error:
         raise BadInput(f"{place}: not {what}: {error}") from None
+
+
+def check_format(path: Path, given: object) -> None:
+    if given != FORMAT:
+        remedy = "use a newer bytepath" if isinstance(given, int) else "numbers take no quotes"
+        raise BadInput(f"{path}: its format is {given!r}, not {FORMAT}; {remedy}")
 
 
 def read_json(path: Path) -> Any:

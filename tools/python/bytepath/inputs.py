@@ -48,7 +48,7 @@ def is_json_recording(path: Path) -> bool:
     if not path.is_file():  # a pipe can be read only once
         return False
     with reading(path), path.open("rb") as file:
-        return bool(RECORDING_START.search(file.read(256)))
+        return bool(RECORDING_START.search(file.read(1 << 16).lstrip().partition(b"\n")[0]))
 
 
 def read_inputs(named: list[Path]) -> Inputs:

@@ -2,17 +2,18 @@
 
 import json
 import math
+import re
 from array import array
 from collections import defaultdict
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from bytepath.errors import BadInput
-from bytepath.files import Json, csv_columns, csv_rows, expecting, reading
-from bytepath.results import FORMAT
+from bytepath.files import Json, check_format, csv_columns, csv_rows, expecting, reading
 
 RATES = ["total_GBps", "read_GBps", "write_GBps"]
 COLUMNS = ["name", "elapsed_seconds", *RATES]
+SCOPE = re.compile(r"machine|socket:\d+(/\w+:\d+)?")
 
 
 def empty_track() -> dict[str, "array[float]"]:
@@ -30,8 +31,16 @@ class Recording:
 
     def add(self, scope: Json) -> None:
         """What was not counted becomes NaN, a gap in the chart."""
-        for key, values in self.scopes[str(scope["name"])].items():
-            values.append(math.nan if scope[key] in (None, "") else float(scope[key]))
+        name = scope["name"].lower()
+        if name not in self.scopes and not SCOPE.fullmatch(name):
+            raise ValueError(f"{name!r} is no scope such as machine or socket:0/channel:3")
+        for key, values in self.scopes[name].items():
+            if key in RATES and scope[key] in (None, ""):
+                values.append(math.nan)
+            elif 0 <= float(scope[key]) < math.inf:
+                values.append(float(scope[key]))
+            else:
+                raise ValueError(f"{key} is {scope[key]}")
 
     def note_ceiling(self, scope: Json) -> None:
         if scope["name"] == "machine" and scope.get("ceiling_GBps"):
@@ -66,8 +75,7 @@ def read_json_recording(path: Path) -> Recording:
                 continue
             with expecting(f"{path}:{line}", "a line of a recording"):
                 entry = json.loads(text)
-                if entry["format"] != FORMAT:
-                    raise BadInput(f"{path}: format {entry['format']} needs a newer bytepath")
+                check_format(path, entry["format"])
                 if entry["type"] == "start":
                     recording.about = f"{entry['host']}, {entry['platform']}, {entry['time']}"
                     recording.note_ceiling(entry["scopes"][0])

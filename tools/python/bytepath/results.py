@@ -8,9 +8,8 @@ from pathlib import Path
 from statistics import fmean
 
 from bytepath.errors import BadInput
-from bytepath.files import Json, expecting, read_json
+from bytepath.files import FORMAT, Json, check_format, expecting, read_json
 
-FORMAT = 1
 NANOSECONDS = {"ns": 1.0, "us": 1e3, "ms": 1e6, "s": 1e9}
 SEVERITIES = ["error", "warning", "note"]
 
@@ -126,8 +125,7 @@ def host_of_context(context: Json) -> Json:
 def parse_results(path: Path, json: Json) -> ResultFile:
     with expecting(path, "a Google Benchmark result file"):
         context, ours = json["context"], json.get("bytepath", {})
-        if ours.get("format", FORMAT) != FORMAT:
-            raise BadInput(f"{path}: format {ours['format']} needs a newer bytepath")
+        check_format(path, ours.get("format", FORMAT))
         rows: dict[str, list[Json]] = defaultdict(list)
         for row in json["benchmarks"]:
             if row.get("aggregate_name") not in ("BigO", "RMS"):

@@ -3,9 +3,8 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from bytepath.errors import BadInput
-from bytepath.files import expecting, read_json
-from bytepath.results import FORMAT, Finding, finding_of, read_results, short_name
+from bytepath.files import check_format, expecting, read_json
+from bytepath.results import Finding, finding_of, read_results, short_name
 from bytepath.runs import Run
 
 MANIFEST = "survey.json"
@@ -34,8 +33,7 @@ def read_survey(folder: Path) -> Survey:
     path = folder / MANIFEST
     json = read_json(path)
     with expecting(path, "a survey's manifest"):
-        if json["format"] != FORMAT:
-            raise BadInput(f"{path}: format {json['format']} needs a newer bytepath")
+        check_format(path, json["format"])
         runs: dict[int, Run] = {}
         failed_steps = {}
         for step in json["steps"]:

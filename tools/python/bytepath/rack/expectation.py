@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from bytepath.errors import BadInput
-from bytepath.files import expecting, read_json
+from bytepath.files import FORMAT, check_format, expecting, read_json
 from bytepath.fleet import Figure, allowance
-from bytepath.results import FORMAT, short_name
+from bytepath.results import short_name
 
 BOUNDS = {"min_GBps": "GB/s", "max_ns": "ns"}
 KEYS = ["format", "note", "devices", *BOUNDS]
@@ -32,13 +32,13 @@ def read_expectation(path: Path) -> Expectation:
     fields = read_json(path)
     with expecting(path, "a file for --expect"):
         refuse_unknown(path, list(fields.keys()), KEYS)
-        if fields.get("format", FORMAT) != FORMAT:
-            raise BadInput(f"{path}: format {fields['format']!r} needs a newer bytepath")
+        check_format(path, fields.get("format", FORMAT))
         expectation = Expectation(fields.get("devices", {}), {})
         refuse_unknown(path, list(expectation.devices.keys()), list(DEVICES))
         for kind, count in expectation.devices.items():
-            if type(count) is not int or count < 0:
+            if type(count) not in (int, float) or count not in range(1 << 20):
                 raise BadInput(f"{path}: devices: {kind} is {count!r}; give a count, unquoted")
+            expectation.devices[kind] = int(count)
         for key, unit in BOUNDS.items():
             for name, value in fields.get(key, {}).items():
                 if type(value) not in (int, float) or not 0 < value < math.inf:

@@ -47,7 +47,8 @@ def speed_faults(host: Host, behind_fleet: list[Lag], expectation: Expectation) 
         lags.setdefault(lag.name, (lag, "the limit" if lag.own.unit == "ns" else "the floor"))
     faults = []
     for lag, reference in sorted(lags.values(), key=lambda entry: -entry[0].severity):
-        causes = host.causes.get(lag.name)
+        # What was found of the whole run, such as a degraded link, goes with the worst lag.
+        causes = host.causes.get(lag.name, []) + ([] if faults else host.causes.get("", []))
         faults.append(lag.describe(reference) + (f" ({', '.join(causes)})" if causes else ""))
     return faults
 

@@ -25,8 +25,9 @@ def draw_samples(page: Figure, series: dict[str, Floats], unit: str) -> None:
     order, histogram = page.subplots(1, 2, sharey=True, gridspec_kw={"width_ratios": [4, 1]})
     everything = np.concatenate(list(series.values()))
     middle = np.median(everything)
-    low = min(everything.min() * 0.98, middle * (1 - LEAST_SPAN))
-    high = max(everything.max() * 1.02, middle * (1 + LEAST_SPAN))
+    margin = np.ptp(everything) * 0.04
+    low = min(everything.min() - margin, middle * (1 - LEAST_SPAN))
+    high = max(everything.max() + margin, middle * (1 + LEAST_SPAN))
     handles = []
     for age, (label, values) in enumerate(series.items()):
         shown = extremes(values)
@@ -36,6 +37,7 @@ def draw_samples(page: Figure, series: dict[str, Floats], unit: str) -> None:
         look = {"color": COLOURS[age], "fill": age == 0, "linestyle": DASHES[age], "alpha": 0.8}
         histogram.stairs(100 * counts / len(values), edges, orientation="horizontal", **look)
     order.set(xlabel="Sample, in the order taken", ylabel=unit, ylim=(low, high))
+    order.set_xlim(0, max(map(len, series.values())) * 1.01 + 1)
     order.xaxis.set_major_locator(MaxNLocator(6, integer=True))
     histogram.set_xlabel("% of samples")
     if len(series) > 1:

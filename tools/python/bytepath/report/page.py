@@ -35,15 +35,20 @@ def render(data: Data) -> str:
     environment.filters |= {"figure": text.figure, "counted": text.counted}
     paths = summary.path_rows(data.hosts)
     benchmarks = trends.all_benchmarks(data)
+    outliers = summary.host_outliers(data.hosts)
     troubled_first = sorted(
-        data.hosts, key=lambda host: -sum(found.severity != "note" for found in host.findings)
+        data.hosts,
+        key=lambda host: (
+            host.name not in outliers,
+            -sum(found.severity != "note" for found in host.findings),
+        ),
     )
     return environment.get_template("page.html").render(
         title=text.some_of(host.name for host in data.hosts) or "Measurements",
         hosts=data.hosts,
         runs=data.runs,
         paths=paths,
-        findings=summary.finding_groups(data.hosts),
+        findings=summary.finding_groups(data.hosts, outliers),
         skipped=summary.skipped_by_reason(data.hosts),
         pictures=list(filter(None, map(picture_of, troubled_first[:MOST_PICTURES]))),
         sizes=Gallery(sweeps.sweep_charts(data, sweeps.SIZE), 12),

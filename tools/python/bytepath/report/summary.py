@@ -102,8 +102,7 @@ def failures(host: HostState) -> list[Finding]:
     return [Finding("failed", "error", name, why, remedy) for name, why in errors.items() if why]
 
 
-def finding_groups(hosts: list[HostState]) -> list[FindingGroup]:
-    outliers = host_outliers(hosts)
+def finding_groups(hosts: list[HostState], outliers: dict[str, Finding]) -> list[FindingGroup]:
     groups: dict[tuple[str, str], FindingGroup] = {}
     for host in hosts:
         lagging = [outliers[host.name]] if host.name in outliers else []
