@@ -1,8 +1,9 @@
 find_package(GTest REQUIRED)
 find_package(rapidcheck REQUIRED)
-bytepath_find_python(BYTEPATH_TEST_PYTHON pytest scipy)
+bytepath_find_python(BYTEPATH_TEST_PYTHON pytest scipy matplotlib jinja2)
 if(NOT BYTEPATH_TEST_PYTHON)
-  message(FATAL_ERROR "The tests need a python3 with pytest and SciPy; tools/setup test installs one.")
+  message(FATAL_ERROR
+    "The tests need a python3 with pytest, SciPy, matplotlib and Jinja2; run tools/setup build test.")
 endif()
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
 add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-O0>)

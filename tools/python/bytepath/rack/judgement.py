@@ -45,7 +45,7 @@ def speed_faults(host: Host, behind_fleet: list[Lag], expectation: Expectation) 
     lags = {lag.name: (lag, "the fleet's median") for lag in behind_fleet}
     for lag in lags_behind_bounds(host, expectation):
         lags.setdefault(lag.name, (lag, "the limit" if lag.own.unit == "ns" else "the floor"))
-    faults = []
+    faults: list[str] = []
     for lag, reference in sorted(lags.values(), key=lambda entry: -entry[0].severity):
         # What was found of the whole run, such as a degraded link, goes with the worst lag.
         causes = host.causes.get(lag.name, []) + ([] if faults else host.causes.get("", []))
