@@ -20,6 +20,9 @@ endif()
 
 set(warnings -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion
   -Wno-missing-field-initializers)
+if(CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
+  list(APPEND warnings -Wno-deprecated-declarations)  # it blames us for libstdc++ 12's stable_sort
+endif()
 if(BYTEPATH_WERROR)
   list(APPEND warnings -Werror)
 endif()

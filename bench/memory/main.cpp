@@ -39,7 +39,16 @@ void MemoryProgram::add_options(Options& options) {
                 [this](auto text) { memory_nodes = parse_id_list(text); });
 }
 
+// Outside the numa family they would be ignored, and the whole machine pass for one socket.
+void MemoryProgram::refuse_node_flags() const {
+  if (!nodes_given_) return;
+  throw BadInput(
+      "--cpu-node and --memory-node are for the numa family alone; add "
+      "--benchmark_filter=^numa, or confine the others with numactl");
+}
+
 void MemoryProgram::add_scenarios() {
+  nodes_given_ = !cpu_nodes.empty() || !memory_nodes.empty();
   cpu_nodes = chosen_or_all(cpu_nodes, machine().nodes_with_cpus(), "--cpu-node", "CPUs");
   // A GPU's memory is no default, but may be asked for.
   auto with_memory = machine().nodes_with_memory();
@@ -56,9 +65,13 @@ Scenario MemoryProgram::arrays(const std::string& name, ArraySpec spec, const Se
                                const Setting& threads) const {
   spec.pages = memory.pages;
   spec.bytes = size.value.value_or(auto_size(machine(), array_count(spec.operation)));
-  spec.cpus = choose_cpus(machine(), threads.value.value_or(thread_limit(machine())));
+  spec.cpus = choose_cpus(machine(), thread_count(threads));
   spec.pinned = memory.variants.find(spec.operation);
-  return {name + memory.pages_key(), [this, spec] { check_arrays(machine(), spec); },
+  return {name + memory.pages_key(),
+          [this, spec] {
+            refuse_node_flags();
+            check_arrays(machine(), spec);
+          },
           [this, spec] { return make_array_workload(machine(), spec); }};
 }
 
@@ -69,9 +82,10 @@ void MemoryProgram::add_chases(const std::string& name, const Setting& size,
                          spread_cpus(machine(), cpu_node).front()};
   for (const int count : load.counts) {
     // A count that suits the machine may be too large for one of its nodes.
-    if (static_cast<std::size_t>(count) >= thread_limit(machine(), cpu_node)) continue;
+    if (static_cast<std::size_t>(count) > load_cpus(machine(), cpu_node).size()) continue;
     const auto readers = plan_load(machine(), count, placement, cpu_node);
     const auto check = [this, spec, readers] {
+      if (!spec.placement.node) refuse_node_flags();
       check_latency(machine(), spec);
       check_fits(machine(), {{spec.bytes, 1, spec.placement}, readers.need()},
                  readers.cpus.size() + 1);

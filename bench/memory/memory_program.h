@@ -36,6 +36,11 @@ class MemoryProgram final : public Program {
   std::vector<int> cpu_nodes;
   std::vector<int> memory_nodes;
   std::optional<Engine> engine;
+
+ private:
+  void refuse_node_flags() const;
+
+  bool nodes_given_ = false;
 };
 
 using MemoryFamily = Family<MemoryProgram>;

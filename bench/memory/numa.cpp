@@ -18,11 +18,12 @@ void add_transfers(MemoryProgram& program, Operation operation, const std::strin
   const auto limit = thread_limit(program.machine(), cpu_node);
   for (const auto& threads : program.threads_or({all_threads})) {
     if (threads.value > limit) continue;  // it suits the machine, but not this node
-    transfer.sub_executors = static_cast<int>(threads.value.value_or(limit));
-    program.add({fmt::format("numa/{}{}{}{}", name_of(operation), pair,
-                             threads.value ? threads.key : "", program.memory.pages_key()),
-                 [&program, transfer] { program.engine->check({transfer}); },
-                 [&program, transfer] { return program.engine->make({transfer}); }});
+    transfer.sub_executors = static_cast<int>(program.thread_count(threads, cpu_node));
+    program.add(
+        {fmt::format("numa/{}{}{}{}", name_of(operation), pair,
+                     threads.key == all_threads.key ? "" : threads.key, program.memory.pages_key()),
+         [&program, transfer] { program.engine->check({transfer}); },
+         [&program, transfer] { return program.engine->make({transfer}); }});
   }
 }
 

@@ -54,7 +54,7 @@ bool is_stream(const std::string& path) {
 
 std::string final_target(const std::string& path) {
   std::error_code error;
-  const auto target = fs::weakly_canonical(path, error);
+  const auto target = fs::weakly_canonical(fs::absolute(path, error), error);
   return error ? path : target.string();
 }
 
@@ -97,6 +97,10 @@ std::string read_input(const std::string& path, std::size_t most_bytes) {
   return std::move(*contents);
 }
 
+bool same_file(const std::string& first, const std::string& second) {
+  return !first.empty() && !second.empty() && final_target(first) == final_target(second);
+}
+
 void check_writable(const std::string& path) {
   const auto refuse = [&](int code) {
     throw BadInput("cannot write '{}': {}; name a file in a folder that exists and is writable",
@@ -106,6 +110,10 @@ void check_writable(const std::string& path) {
   if (fs::is_directory(path, ignored) || path.ends_with('/')) refuse(EISDIR);
   if (access(path.c_str(), W_OK) != 0 && errno != ENOENT) refuse(errno);
   if (is_stream(path)) return;
+  if (struct statx about{}; statx(AT_FDCWD, path.c_str(), 0, 0, &about) == 0 &&
+                            (about.stx_attributes & STATX_ATTR_MOUNT_ROOT) != 0) {
+    throw BadInput("cannot replace '{}', which is mounted by itself; mount its folder", path);
+  }
 
   // Only a real write shows a full disk or a file system that takes no new files.
   const DeferInterrupts defer;

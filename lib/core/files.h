@@ -20,6 +20,9 @@ std::vector<std::string> list_folder(const std::string& path);
 // For a user's file or pipe. Throws BadInput if it is unreadable or longer than the limit.
 std::string read_input(const std::string& path, std::size_t most_bytes);
 
+// Whether two paths lead to one file, which need not exist yet.
+bool same_file(const std::string& first, const std::string& second);
+
 // Throws BadInput if replace_file would be refused. Changes nothing.
 void check_writable(const std::string& path);
 

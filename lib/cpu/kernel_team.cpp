@@ -17,12 +17,18 @@ constexpr std::size_t brief_window = 8 * MiB;
 // So that calibrating a tiny array does not take longer than measuring it.
 constexpr std::uint64_t most_trial_passes = 256;
 
+// For the first pass, which comes before calibration has used the buffers.
+Variant first_guess(const Operands& operands, std::size_t cache_bytes) {
+  const bool cached = operands.bytes * (operands.inputs + operands.outputs) <= cache_bytes;
+  return cached ? Variant{Stores::cached, 1} : Variant{};
+}
+
 }  // namespace
 
 KernelTeam::KernelTeam(ThreadTeam& team, const Operands& operands, KernelChoice choice)
     : team_(team),
       choice_(std::move(choice)),
-      variant_(choice_.pinned.value_or(Variant{})),
+      variant_(choice_.pinned.value_or(first_guess(operands, choice_.cache_bytes))),
       checksums_(team.size()) {
   for (std::size_t member = 0; member < team.size(); ++member) {
     parts_.push_back(operands.slice(part_of(operands.bytes, member, team.size())));

@@ -20,6 +20,10 @@ Extent part_of(std::size_t bytes, std::size_t part, std::size_t parts) {
   return {start(part), start(part + 1) - start(part)};
 }
 
+std::size_t busy_members(std::size_t bytes, std::size_t parts) {
+  return std::min(parts, round_up(bytes, part_alignment) / part_alignment);
+}
+
 Operands Operands::slice(Extent extent) const {
   auto part = *this;
   for (std::size_t i = 0; i < inputs; ++i) part.in[i] += extent.offset;

@@ -36,6 +36,9 @@ struct Extent {
 // One of `parts` near-equal runs that cover `bytes`. Late ones are empty if there is too little.
 Extent part_of(std::size_t bytes, std::size_t part, std::size_t parts);
 
+// How many of those runs are not empty.
+std::size_t busy_members(std::size_t bytes, std::size_t parts);
+
 // Every output gets the same result.
 struct Operands {
   std::array<const std::byte*, most_operands> in{};

@@ -1,9 +1,11 @@
 #include "memory/array_workload.h"
 
+#include <algorithm>
 #include <atomic>
 
 #include "core/error.h"
 #include "core/numbers.h"
+#include "core/statistics.h"
 #include "cpu/kernel_team.h"
 #include "memory/capacity.h"
 #include "memory/host_buffer.h"
@@ -103,14 +105,31 @@ class ArrayWorkload final : public Workload {
     Description description{.size_bytes = bytes_,
                             .pass_bytes = counted * bytes_,
                             .cache_bytes = machine.cache_bytes(spec.cpus),
-                            .counters = {{"thread_count", team_.size()}},
+                            .counters = {{"thread_count", busy_members(bytes_, team_.size())}},
                             .facts = obtained_pages(machine, spans)};
     description.facts["cpus"] = format_id_list(spec.cpus);
+    if (const auto share = local_share(machine)) description.facts["local_page_share"] = *share;
+    description.labels = shortfalls(description.facts, spec.pages);
     if (const auto ceiling = machine.memory_ceiling(bytes_, spec.cpus)) {
       description.ceiling =
           ceiling->scaled(static_cast<double>(counted) / static_cast<double>(arrays_.size()));
     }
     return description;
+  }
+
+  // First touch is only a wish: a full node, or an inherited policy, puts the pages elsewhere.
+  std::optional<double> local_share(const Machine& machine) const {
+    if (machine.nodes.size() < 2) return std::nullopt;
+    std::vector<double> shares;
+    for (std::size_t member = 0; member < busy_members(bytes_, team_.size()); ++member) {
+      const int node = std::ranges::find(machine.cpus, team_.cpus()[member], &Cpu::id)->node;
+      for (const auto& array : arrays_) {
+        auto found = node_shares(array.span(part_of(bytes_, member, team_.size())));
+        if (found.empty()) return std::nullopt;
+        shares.push_back(found[node]);
+      }
+    }
+    return mean(shares);
   }
 
   void for_each_part(const std::function<void(Extent)>& action) {

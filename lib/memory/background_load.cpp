@@ -24,7 +24,8 @@ class LoadedWorkload final : public Workload {
       : measured_(std::move(measured)),
         buffer_(machine, spec.bytes, spec.placement),
         team_(spec.cpus),
-        readers_(team_.size()) {
+        readers_(team_.size()),
+        in_cache_(spec.bytes < cache_multiple * machine.cache_bytes(spec.cpus)) {
     const Pattern pattern(0);
     team_.run([&](std::size_t member) {
       const auto part = part_of(buffer_.size(), member, team_.size());
@@ -72,6 +73,7 @@ class LoadedWorkload final : public Workload {
     for (const auto& reader : readers_) bytes += static_cast<double>(reader.bytes);
     description.counters["load_GBps"] = bytes / seconds_ / 1e9;
     description.counters["load_threads"] = static_cast<double>(team_.size());
+    if (in_cache_) description.labels.emplace_back("load:in-cache");
     description.facts["load_cpus"] = format_id_list(team_.cpus());
     return description;
   }
@@ -98,24 +100,32 @@ class LoadedWorkload final : public Workload {
   Kernel read_ = tuned_kernel(Operation::read, {});
   ThreadTeam team_;
   std::vector<Reader> readers_;
+  bool in_cache_;
   std::atomic<bool> stop_{false};
   double seconds_ = 0;
 };
 
 }  // namespace
 
+std::vector<int> load_cpus(const Machine& machine, std::optional<int> cpu_node) {
+  const auto core_of = [&](int id) { return std::ranges::find(machine.cpus, id, &Cpu::id)->core; };
+  auto cpus = spread_cpus(machine, cpu_node);
+  std::erase_if(cpus, [&, taken = core_of(cpus.front())](int id) { return core_of(id) == taken; });
+  cpus.resize(std::min(cpus.size(), thread_limit(machine, cpu_node) - 1));
+  return cpus;
+}
+
 LoadSpec plan_load(const Machine& machine, std::size_t threads, Placement placement,
                    std::optional<int> cpu_node) {
   if (threads == 0) return {};
-  const auto limit = thread_limit(machine, cpu_node);
-  if (threads >= limit) {
+  auto cpus = load_cpus(machine, cpu_node);
+  if (threads > cpus.size()) {
     throw BadInput(
-        "{} load threads and the measuring thread need {} CPUs, but this process may "
-        "keep {} busy; ask for fewer",
-        threads, threads + 1, limit);
+        "{} load threads are too many: beside the measuring core this process may keep "
+        "{} CPUs busy; ask for fewer",
+        threads, cpus.size());
   }
-  auto cpus = choose_cpus(machine, threads + 1, cpu_node);
-  std::erase(cpus, spread_cpus(machine, cpu_node).front());
+  cpus.resize(threads);
   return {cpus, auto_size(machine, 2, placement), placement};
 }
 

@@ -18,8 +18,11 @@ struct LoadSpec {
   HostNeed need() const { return {bytes, cpus.empty() ? 0U : 1U, placement}; }
 };
 
-// Plans `threads` readers beside a measuring thread, which keeps the first CPU of spread_cpus.
-// Throws BadInput if there are too few CPUs.
+// The CPUs that readers may take, best first. The measuring thread keeps the first of spread_cpus
+// and its SMT siblings, where a reader would contend for the core and not for memory.
+std::vector<int> load_cpus(const Machine& machine, std::optional<int> cpu_node = std::nullopt);
+
+// Throws BadInput if those are too few.
 LoadSpec plan_load(const Machine& machine, std::size_t threads, Placement placement,
                    std::optional<int> cpu_node = std::nullopt);
 

@@ -1,7 +1,6 @@
 #include "memory/latency_workload.h"
 
 #include <bit>
-#include <cstring>
 
 #include "core/error.h"
 #include "memory/capacity.h"
@@ -29,7 +28,7 @@ LatencyWorkload::LatencyWorkload(const Machine& machine, const LatencySpec& spec
     std::byte* line = line_at(0);
     for (std::uint64_t step = 1; step <= lines_; ++step) {
       std::byte* next = line_at(step);
-      std::memcpy(line, static_cast<const void*>(&next), sizeof next);
+      *reinterpret_cast<std::byte**>(line) = next;
       line = next;
     }
   });
@@ -40,6 +39,7 @@ LatencyWorkload::LatencyWorkload(const Machine& machine, const LatencySpec& spec
                   .cache_bytes = machine.cache_bytes({spec.cpu}),
                   .facts = obtained_pages(machine, {buffer_.span()})};
   description_.facts["cpus"] = std::to_string(spec.cpu);
+  description_.labels = shortfalls(description_.facts, spec.placement.pages);
 }
 
 // Each round maps the numbers below a power of two onto themselves one to one. Repeating it until
@@ -70,7 +70,7 @@ double LatencyWorkload::run(std::uint64_t passes) {
     const std::byte* position = position_;
     std::uintptr_t checksum = 0;
     for (auto left = passes; left > 0; --left) {
-      std::memcpy(static_cast<void*>(&position), position, sizeof position);
+      position = *reinterpret_cast<const std::byte* const*>(position);
       checksum += reinterpret_cast<std::uintptr_t>(position);
     }
     position_ = position;

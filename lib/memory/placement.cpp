@@ -16,7 +16,7 @@
 namespace bytepath {
 namespace {
 
-constexpr std::size_t most_pages_queried = 65536;
+constexpr std::size_t most_pages_queried = 8192;
 
 [[noreturn]] void refuse_binding(const char* call) {
   throw Unavailable(
@@ -131,6 +131,19 @@ Facts obtained_pages(const Machine& machine,
   }
   if (!nodes.empty()) facts["nodes"] = format_id_list(nodes);
   return facts;
+}
+
+std::vector<std::string> shortfalls(const Facts& obtained, Pages pages) {
+  constexpr double enough = 0.9;
+  std::vector<std::string> labels;
+  const auto label_if_short = [&](const char* fact, const char* key) {
+    const auto found = obtained.find(fact);
+    if (found == obtained.end() || std::get<double>(found->second) >= enough) return;
+    labels.push_back(fmt::format("{}:{:.0f}%", key, 100 * std::get<double>(found->second)));
+  };
+  if (pages != Pages::small) label_if_short("huge_page_share", "huge_pages");
+  label_if_short("local_page_share", "local_pages");
+  return labels;
 }
 
 }  // namespace bytepath

@@ -34,7 +34,7 @@ void check_binding_allowed(const Machine& machine);
 // For page-aligned memory that has not been touched yet. Throws Unavailable.
 void bind_to_node(std::span<std::byte> memory, int node);
 
-// The share of touched memory on each node, from up to 65,536 evenly spaced pages. Empty if the
+// The share of touched memory on each node, from up to 8,192 evenly spaced pages. Empty if the
 // kernel will not say.
 std::map<int, double> node_shares(std::span<const std::byte> memory);
 
@@ -45,5 +45,9 @@ void check_on_node(const Machine& machine, std::span<const std::byte> memory, in
 // (the size that holds most of the bytes) and `nodes`.
 Facts obtained_pages(const Machine& machine,
                      const std::vector<std::span<const std::byte>>& buffers);
+
+// Labels such as "huge_pages:40%", for what those facts, and `local_page_share` if they have it,
+// show to be well short of what was asked for.
+std::vector<std::string> shortfalls(const Facts& obtained, Pages pages);
 
 }  // namespace bytepath

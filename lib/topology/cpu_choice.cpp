@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 #include <tuple>
 
 #include "core/error.h"
@@ -25,6 +26,14 @@ std::size_t thread_limit(const Machine& machine, std::optional<int> node) {
   const auto quota = machine.limits.cpu_quota;
   if (!quota) return usable;
   return std::min(usable, std::max<std::size_t>(1, static_cast<std::size_t>(*quota)));
+}
+
+std::size_t core_limit(const Machine& machine, std::optional<int> node) {
+  std::set<int> cores;
+  for (const auto& cpu : machine.cpus) {
+    if (!node || cpu.node == *node) cores.insert(cpu.core);
+  }
+  return std::min(cores.size(), thread_limit(machine, node));
 }
 
 std::vector<int> spread_cpus(const Machine& machine, std::optional<int> node) {

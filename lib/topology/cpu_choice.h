@@ -11,6 +11,9 @@ namespace bytepath {
 // What `threads:all` means: the CPUs of the cpuset (on that node), as far as the quota feeds them.
 std::size_t thread_limit(const Machine& machine, std::optional<int> node = std::nullopt);
 
+// What `threads:cores` means: the same without SMT siblings.
+std::size_t core_limit(const Machine& machine, std::optional<int> node = std::nullopt);
+
 // The usable CPUs, best first: cores before SMT siblings, alternating between nodes, and within a
 // node between last-level caches.
 std::vector<int> spread_cpus(const Machine& machine, std::optional<int> node = std::nullopt);

@@ -1,6 +1,7 @@
 #include <sys/utsname.h>
 
 #include <algorithm>
+#include <cstdlib>
 
 #include "core/error.h"
 #include "core/files.h"
@@ -38,6 +39,17 @@ void read_node_state(const std::string& root, Node& node) {
   node.free_huge_pages = read_free_huge_pages(folder + "/hugepages");
 }
 
+// Under `numactl --membind` the other nodes are as closed as under a cpuset.
+void read_memory_policy(const std::string& root, Machine& machine) {
+  const auto maps = read_attribute(root + "/proc/self/numa_maps");
+  const auto first = words(split(maps, '\n').front());
+  if (first.size() < 2) return;
+  machine.memory_policy = first[1];
+  if (!first[1].starts_with("bind")) return;
+  const auto bound = parse_id_list(split(first[1], ':').back());
+  for (auto& node : machine.nodes) node.allowed &= std::ranges::count(bound, node.id) != 0;
+}
+
 }  // namespace
 
 Machine discover_machine(const std::string& root) {
@@ -48,12 +60,19 @@ Machine discover_machine(const std::string& root) {
     machine.dram.why_unknown = "a loaded topology does not describe memory modules";
     return machine;
   }
+  for (const char* variable : {"HWLOC_XMLFILE", "HWLOC_SYNTHETIC"}) {
+    const char* value = std::getenv(variable);
+    if (value && *value != '\0' && !std::getenv("HWLOC_THISSYSTEM")) {
+      throw BadInput("{}: hwloc cannot load '{}'; correct it, or unset it", variable, value);
+    }
+  }
   if (utsname names{}; uname(&names) == 0) {
     machine.host_name = names.nodename;
     machine.kernel = fmt::format("{} {}", names.release, names.machine);
   }
   machine.is_virtual = runs_on_hypervisor(root);
   for (auto& node : machine.nodes) read_node_state(root, node);
+  read_memory_policy(root, machine);
   machine.limits = read_limits(root);
   machine.pages = read_page_settings(root);
   machine.pci = read_pci_devices(root);

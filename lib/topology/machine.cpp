@@ -51,7 +51,7 @@ std::size_t Machine::cache_bytes(const std::vector<int>& of_cpus) const {
       largest = std::max(largest, by_level[cache.level] += cache.bytes);
     }
   }
-  return largest;
+  return largest != 0 ? largest : assumed_cache_bytes;
 }
 
 std::size_t Machine::line_bytes() const {
@@ -77,7 +77,7 @@ std::vector<CacheGroup> Machine::cache_groups() const {
 std::optional<Ceiling> Machine::memory_ceiling(std::size_t array_bytes,
                                                const std::vector<int>& of_cpus) const {
   const auto cached = cache_bytes(of_cpus);
-  if (cached == 0 || array_bytes < cache_multiple * cached) return std::nullopt;
+  if (array_bytes < cache_multiple * cached) return std::nullopt;
   return dram.ceiling;
 }
 

@@ -61,6 +61,7 @@ struct Machine {
   std::vector<Cpu> cpus;  // those that this process may use
   std::vector<Node> nodes;
   std::vector<Cache> caches;
+  std::string memory_policy = "default";  // as inherited from numactl: "bind:0", "interleave:0-1"
   Limits limits;
   PageSettings pages;
   std::vector<PciDevice> pci;
@@ -86,6 +87,9 @@ struct Machine {
 
 // STREAM's rule: an array measures memory once it is this many times the caches.
 inline constexpr std::size_t cache_multiple = 4;
+
+// Where firmware hides the caches, assuming none would pass their figures off as the memory's.
+inline constexpr std::size_t assumed_cache_bytes = std::size_t{64} << 20;
 
 // `root` stands before /sys, /proc and /run, so that tests can bring their own.
 Machine discover_machine(const std::string& root = "");

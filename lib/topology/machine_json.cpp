@@ -92,6 +92,7 @@ void to_json(Json& json, const Machine& machine) {
           {"virtual", machine.is_virtual},
           {"total_cpus", machine.total_cpus},
           {"cpuset", format_id_list(machine.cpu_ids())},
+          {"memory_policy", machine.memory_policy},
           {"nodes", nodes_json(machine)},
           {"caches", caches_json(machine)},
           {"limits",

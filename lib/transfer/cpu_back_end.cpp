@@ -6,6 +6,7 @@
 
 #include "core/error.h"
 #include "core/numbers.h"
+#include "core/size.h"
 #include "cpu/kernel_team.h"
 #include "memory/host_buffer.h"
 #include "topology/cpu_choice.h"
@@ -45,7 +46,14 @@ class HostStorage final : public Storage {
   HostStorage(const Machine& machine, const StorageRequest& request)
       : buffer_(machine, request.bytes, request.placement,
                 request.offset + array_offset(request.operand, request.placement.pages)) {
-    buffer_.touch({0, request.bytes});
+    // Clearing pages is slow, and bound ones land on their node whoever touches them.
+    const auto helpers = request.placement.node ? request.bytes / (128 * MiB) : 0;
+    if (helpers < 2) {
+      buffer_.touch({0, request.bytes});
+    } else {
+      ThreadTeam team(choose_cpus(machine, std::min(helpers, thread_limit(machine))));
+      team.run([&](auto member) { buffer_.touch(part_of(request.bytes, member, team.size())); });
+    }
     if (request.placement.node) check_on_node(machine, buffer_.span(), *request.placement.node);
   }
 

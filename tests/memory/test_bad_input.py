@@ -51,6 +51,15 @@ def test_is_refused_before_anything_runs(tmp_path, arguments, message):
     assert old.read_text() == "old"
 
 
+def test_two_spellings_of_one_output_file_are_refused(tmp_path):
+    done = run(PROGRAM, "--benchmark_out=a.json", "--samples=./a.json", cwd=tmp_path, status=2)
+    assert "name two files" in done.stderr
+
+
+def test_node_flags_are_not_ignored_outside_the_numa_family():
+    assert "numa family alone" in run(PROGRAM, "--cpu-node=0", status=2).stderr
+
+
 def test_a_bad_variable_is_named():
     done = run(PROGRAM, env={"BENCHMARK_FORMAT": "xml"}, status=2)
     assert "BENCHMARK_FORMAT" in done.stderr

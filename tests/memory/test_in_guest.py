@@ -59,6 +59,14 @@ def test_threads_spread_over_nodes_and_touch_their_own_part():
     assert (alone["huge_page_share"], alone["page_bytes"]) == (1, 2 << 20)
 
 
+def test_an_inherited_policy_is_recorded_and_remote_pages_are_labelled():
+    arguments = "--benchmark_filter=memcpy|numa/write", "--sizes=64KiB", PINNED
+    results = measure(PROGRAM, *arguments, prefix=["numactl", "--membind=2"])
+    assert results["bytepath"]["hosts"][0]["memory_policy"] == "bind:2"
+    assert "local_pages:0%" in rows(results)["mbw/memcpy/size:64KiB"]["label"]
+    assert len(rows(results)) == 1 + 2
+
+
 def test_reserved_huge_pages_come_from_the_right_node():
     arguments = "--benchmark_filter=numa/copy", "--cpu-node=0", "--memory-node=2", "--pages=2MiB"
     results = measure(PROGRAM, *arguments, "--sizes=4MiB", PINNED)

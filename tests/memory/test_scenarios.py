@@ -82,8 +82,6 @@ def test_latency_has_no_rate(everything):
 
 
 def test_only_memory_scenarios_are_flagged_for_fitting_in_cache(everything):
-    if not everything["bytepath"]["hosts"][0]["caches"]:
-        pytest.skip("this machine does not describe its caches")
     for name, row in rows(everything).items():
         flagged = "finding:fits-in-cache" in row.get("label", "")
         assert flagged != name.startswith(("cache/", "latency/")), name

@@ -19,6 +19,8 @@ TEST(CpuChoice, SpreadsOverNodesThenCachesAndTakesSiblingsLast) {
               ElementsAre(0, 8, 4, 12, 2, 10, 6, 14, 1, 9, 5, 13, 3, 11, 7, 15));
   EXPECT_THAT(choose_cpus(machine, 4), ElementsAre(0, 4, 8, 12));
   EXPECT_THAT(choose_cpus(machine, 3, 1), ElementsAre(8, 10, 12));
+  EXPECT_EQ(core_limit(machine), 8U);
+  EXPECT_EQ(core_limit(machine, 1), 4U);
 }
 
 TEST(CpuChoice, StaysInsideTheCpusetAndTheQuota) {
@@ -55,6 +57,10 @@ TEST(Layout, CountsEachCacheOnceAndTakesTheLargerLevel) {
   EXPECT_EQ(machine.cache_bytes(machine.cpu_ids()), 128 * MiB);
   const auto altra = synthetic_machine("l3:1(size=16MiB) l2:128(size=1MiB) core:1 pu:1");
   EXPECT_EQ(altra.cache_bytes(altra.cpu_ids()), 128 * MiB);
+}
+
+TEST(Layout, HiddenCachesAreNotTakenForNone) {
+  EXPECT_EQ(synthetic_machine("core:2 pu:1").cache_bytes({0}), assumed_cache_bytes);
 }
 
 TEST(Layout, AWorkingSetNearTheCachesHasNoMemoryCeiling) {

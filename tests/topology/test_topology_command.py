@@ -29,6 +29,11 @@ def test_an_unknown_ceiling_is_not_guessed():
     assert "unknown" in run("bytepath", "topology", env=loaded).stdout
 
 
+def test_a_topology_that_does_not_load_is_not_replaced_by_this_machine():
+    done = run("bytepath", "topology", env={"HWLOC_XMLFILE": "/nonexistent.xml"}, status=2)
+    assert "HWLOC_XMLFILE" in done.stderr
+
+
 def test_bad_usage_exits_2():
     assert "topology" in run("bytepath", status=2).stderr
     assert "nonsense" in run("bytepath", "nonsense", status=2).stderr

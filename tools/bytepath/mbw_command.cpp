@@ -68,11 +68,12 @@ Status run_mbw(const MbwArguments& arguments) {
   if (!arguments.quiet) {
     print(fmt::format("Copying between two arrays of {} on CPU {}; every run is verified.\n",
                       format_size(request.bytes), spec.cpus.front()));
-    if (request.bytes < cache_multiple * machine.cache_bytes(spec.cpus)) {
-      print(
-          fmt::format("They are under {} times the {} of cache, so these are no memory figures.\n",
-                      cache_multiple, format_size(machine.cache_bytes(spec.cpus))));
-    }
+  }
+  if (const auto cached = machine.cache_bytes(spec.cpus); request.bytes < cache_multiple * cached) {
+    fmt::print(stderr,
+               "bytepath: the arrays are under {} times the {} of cache, so these are no "
+               "memory figures\n",
+               cache_multiple, format_size(cached));
   }
 
   const std::array kernels{memcpy_kernel(), word_copy_kernel(),

@@ -43,14 +43,18 @@ std::string nodes(const Machine& machine) {
     }
     text += "\n";
   }
+  if (const auto homeless = machine.cpu_ids(-1); !homeless.empty()) {
+    text += fmt::format("  -   CPUs {}; on no known node\n", format_id_list(homeless));
+  }
   return text;
 }
 
 std::string caches(const Machine& machine) {
   std::string text = machine.caches.empty() ? "\nCaches\n  unknown\n" : "\nCaches\n";
   for (const auto& group : machine.cache_groups()) {
-    text += fmt::format("  L{}  {} x {}, lines of {} B\n", group.level, group.instances,
-                        format_size(group.bytes), group.line_bytes);
+    text +=
+        fmt::format("  L{}  {} x {}{}\n", group.level, group.instances, format_size(group.bytes),
+                    group.line_bytes == 0 ? "" : fmt::format(", lines of {} B", group.line_bytes));
   }
   return text;
 }
