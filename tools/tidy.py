@@ -9,6 +9,7 @@ import re
 import shlex
 import subprocess
 import sys
+import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
@@ -82,23 +83,30 @@ def covering(units: list[Unit], names: list[str]) -> list[Unit]:
     return chosen
 
 
-def is_clean(unit: Unit, setup: str) -> bool:
+def stamp_of(unit: Unit, setup: str) -> Path:
     texts = [setup, *unit.flags, *sorted(file.read_text() for file in unit.files)]
-    digest = hashlib.sha256("\0".join(texts).replace(str(ROOT), "").encode())
-    stamp = CLEAN / digest.hexdigest()
-    if stamp.exists():
+    return CLEAN / hashlib.sha256("\0".join(texts).replace(str(ROOT), "").encode()).hexdigest()
+
+
+def is_clean(group: list[Unit], setup: str) -> bool:
+    """Checks the units as one, since most of the time goes into the headers that they share."""
+    with tempfile.NamedTemporaryFile("w", suffix=".cpp") as joined:
+        joined.writelines(f'#include "{unit.source}"\n' for unit in group)
+        joined.flush()
+        done = subprocess.run(
+            [TIDY, "--quiet", f"--config-file={ROOT / '.clang-tidy'}", f"--header-filter=^{ROOT}/"]
+            + [joined.name, "--", *group[0].flags],
+            capture_output=True,
+            text=True,
+        )
+    if done.returncode == 0:
+        for unit in group:
+            stamp_of(unit, setup).touch()
         return True
-    done = subprocess.run(
-        [TIDY, "--quiet", f"--config-file={ROOT / '.clang-tidy'}", f"--header-filter=^{ROOT}/"]
-        + [str(unit.source), "--", *unit.flags],
-        capture_output=True,
-        text=True,
-    )
-    if done.returncode != 0:
-        print(done.stdout or done.stderr, flush=True)
-        return False
-    stamp.touch()
-    return True
+    if len(group) > 1 and "clang-diagnostic-error" in done.stdout:  # two files use one local name
+        return is_clean(group[::2], setup) & is_clean(group[1::2], setup)
+    print(done.stdout or done.stderr, flush=True)
+    return False
 
 
 def main() -> int:
@@ -112,9 +120,13 @@ def main() -> int:
         units = covering(units, arguments.files or recent_files())
     CLEAN.mkdir(parents=True, exist_ok=True)
     setup = output_of(TIDY, "--version").splitlines()[0] + (ROOT / ".clang-tidy").read_text()
+    groups: dict[tuple[Path, tuple[str, ...]], list[Unit]] = {}
+    for unit in units:
+        if not stamp_of(unit, setup).exists():
+            groups.setdefault((unit.source.parent, unit.flags), []).append(unit)
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
-        verdicts = list(pool.map(lambda unit: is_clean(unit, setup), units))
-    print(f"clang-tidy: {sum(verdicts)} of {len(units)} units clean")
+        verdicts = list(pool.map(lambda group: is_clean(group, setup), groups.values()))
+    print(f"clang-tidy: {len(units)} units, {verdicts.count(False)} groups with faults")
     return 0 if all(verdicts) else 1
 
 
