@@ -1,6 +1,5 @@
 #include "tools/bytepath/watch/outlets.h"
 
-#include <filesystem>
 #include <utility>
 
 #include "core/error.h"
@@ -8,19 +7,6 @@
 #include "tools/bytepath/watch/views.h"
 
 namespace bytepath {
-namespace {
-
-bool same_file(const std::string& one, const std::string& other) {
-  namespace fs = std::filesystem;
-  std::error_code ignored;
-  const auto resolved = [&](const std::string& path) {
-    return fs::weakly_canonical(fs::absolute(path, ignored), ignored);
-  };
-  return fs::equivalent(one, other, ignored) ||
-         (!resolved(one).empty() && resolved(one) == resolved(other));
-}
-
-}  // namespace
 
 void Outlets::check(const WatchArguments& arguments) {
   for (const auto& [option, path] :
