@@ -51,6 +51,8 @@ add_subdirectory(transfer)
 add_subdirectory(counters)
 add_subdirectory(watch)
 add_subdirectory(python)
+add_subdirectory(findings)
+add_subdirectory(survey)
 
 get_property(guest_tests GLOBAL PROPERTY guest_tests)
 add_test(NAME guest WORKING_DIRECTORY ${PROJECT_BINARY_DIR}

@@ -35,6 +35,7 @@ void RdmaProgram::add_options(Options& options) {
 
 void RdmaProgram::add_scenarios() {
   nics_ = rdma::find_nics();
+  for (const rdma::Nic& nic : nics_) errors_at_start_[nic.name()] = rdma::read_port_errors(nic);
   nic_key_ = nic_options_.key(ranks());
   RdmaFamily::declare_all(*this);
 }
@@ -129,15 +130,17 @@ std::vector<rdma::Nic> RdmaProgram::nearest_nics() const {
 void RdmaProgram::describe_host(Json& host) const {
   host["nics"] = Json::array();
   for (const rdma::Nic& nic : nics_) {
-    host["nics"].push_back({{"device", nic.device},
-                            {"port", nic.port},
-                            {"active", nic.problem.empty()},
-                            {"link_layer", nic.ethernet ? "Ethernet" : "InfiniBand"},
-                            {"GBps", nic.bytes_per_second / 1e9},
-                            {"mtu_bytes", nic.mtu_bytes},
-                            {"firmware", nic.firmware},
-                            {"pci_address", nic.pci_address},
-                            {"node", nic.node ? Json(*nic.node) : Json()}});
+    host["nics"].push_back(
+        {{"device", nic.device},
+         {"port", nic.port},
+         {"active", nic.problem.empty()},
+         {"link_layer", nic.ethernet ? "Ethernet" : "InfiniBand"},
+         {"GBps", nic.bytes_per_second / 1e9},
+         {"mtu_bytes", nic.mtu_bytes},
+         {"firmware", nic.firmware},
+         {"error_growth", rdma::port_errors_since(errors_at_start_.at(nic.name()), nic)},
+         {"pci_address", nic.pci_address},
+         {"node", nic.node ? Json(*nic.node) : Json()}});
   }
 }
 

@@ -11,6 +11,7 @@
 #include "fixtures/rank_options.h"
 #include "ranks/pairing.h"
 #include "ranks/rdma/flow_workload.h"
+#include "rdma/port_errors.h"
 
 namespace bytepath {
 
@@ -57,6 +58,7 @@ class RdmaProgram final : public Program {
   bool on_gpu_ = false;
   std::string nic_key_;
   std::vector<rdma::Nic> nics_;
+  std::map<std::string, rdma::PortErrors> errors_at_start_;  // by port
   std::optional<Stations> stations_;
 };
 

@@ -18,6 +18,13 @@ inline std::string short_name(std::string name) {
   return name;
 }
 
+// Shares of the CPU time wanted while the samples were taken.
+struct Disturbance {
+  double waiting = 0;    // behind other threads
+  double throttled = 0;  // by the cgroup's quota
+  double stolen = 0;     // by the hypervisor
+};
+
 // One verified repetition of one benchmark.
 struct Result {
   std::string name;
@@ -26,6 +33,7 @@ struct Result {
   std::uint64_t batch = 1;      // passes timed together in each sample
   std::vector<double> samples;  // seconds a pass, in the order taken
   double first_seconds = 0;     // the single pass on new buffers
+  Disturbance disturbance;
 
   double rate_of(double pass_seconds) const {
     return static_cast<double>(description.pass_bytes) / pass_seconds;

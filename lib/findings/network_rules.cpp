@@ -5,9 +5,8 @@
 #include <algorithm>
 #include <map>
 
-#include "core/size.h"
-#include "core/statistics.h"
 #include "core/text.h"
+#include "findings/evidence.h"
 
 namespace bytepath {
 namespace {
@@ -15,14 +14,7 @@ namespace {
 constexpr double markedly_slower = 1.3;
 constexpr double slow_part_share = 0.8;
 constexpr double large_registration_share = 0.25;
-constexpr std::size_t least_telling_message = MiB;  // one smaller message is too short to judge
 constexpr std::size_t parts_named = 4;
-
-template <class Value>
-const Value* fact(const Facts& facts, const char* name) {
-  const auto found = facts.find(name);
-  return found == facts.end() ? nullptr : std::get_if<Value>(&found->second);
-}
 
 const char* first_use_cause(const Result& result) {
   return std::ranges::count(result.description.labels, "path:network") != 0
@@ -46,8 +38,6 @@ const Result* sibling(const Result& fresh, const char* key, const std::vector<Re
   return found == earlier.rend() ? nullptr : &*found;
 }
 
-double rate_of(const Part& part) { return part.pass_bytes / part.pass_seconds; }
-
 // The sender or receiver that is in every one of several slow pairs, if there is one.
 std::string common_end(const std::vector<const Part*>& slow) {
   std::map<std::string, std::size_t> counts;
@@ -66,7 +56,7 @@ std::optional<Finding> slow_first_message(const Result& result) {
   const auto& description = result.description;
   const auto* reused = fact<double>(description.facts, "reused_message_seconds");
   if (reused == nullptr || description.metric != Metric::bandwidth ||
-      description.size_bytes < least_telling_message ||
+      description.size_bytes < least_telling_bytes ||
       result.first_seconds < markedly_slower * *reused) {
     return std::nullopt;
   }
@@ -143,8 +133,9 @@ std::optional<Finding> slow_parts(const Result& result) {
                               slow.size(), parts.size(), kind, usual / 1e9, join(named, ", "),
                               slow.size() > named.size() ? ", ..." : "", common_end(slow)),
       .remedy =
-          "Check the cable, the port's rate and error counters, and the PCIe links "
-          "(`bytepath topology`) of what the slow ones share."};
+          fmt::format("Check the cable, the port's rate and error counters, and the PCIe links "
+                      "(`bytepath topology`) of what the slow ones share.{}",
+                      kind == "rail" ? std::string(" ") + peer_suspects : "")};
 }
 
 }  // namespace bytepath

@@ -2,8 +2,12 @@
 
 #include <fmt/core.h>
 
-#include "core/size.h"
+#include <algorithm>
+
+#include "findings/evidence.h"
 #include "findings/network_rules.h"
+#include "findings/run_view.h"
+#include "findings/sample_rules.h"
 #include "topology/machine.h"
 
 namespace bytepath {
@@ -12,13 +16,17 @@ namespace {
 // Firmware can be wrong by a factor of two, where it gives MHz for MT/s.
 constexpr double estimate_tolerance = 3;
 
+constexpr double busy_channel_rate = 1e9;   // below it, the rest of the machine's traffic shows
+constexpr double idle_channel_share = 0.1;  // an empty channel, or one of another NUMA node
+constexpr double uneven_channel_share = 0.75;
+
 std::optional<Finding> above_ceiling(const std::string& what, double rate,
                                      const std::optional<Ceiling>& ceiling) {
   if (!ceiling || rate <= ceiling->bytes_per_second) return std::nullopt;
   const bool error = ceiling->certain || rate > estimate_tolerance * ceiling->bytes_per_second;
   return Finding{.id = "impossible",
                  .severity = error ? Severity::error : Severity::warning,
-                 .evidence = fmt::format("{}{:.4g} GB/s is above the {}ceiling of {:.4g} GB/s ({})",
+                 .evidence = fmt::format("{}{:.5g} GB/s is above the {}ceiling of {:.5g} GB/s ({})",
                                          what, rate / 1e9, ceiling->certain ? "" : "estimated ",
                                          ceiling->bytes_per_second / 1e9, ceiling->source),
                  .remedy =
@@ -51,19 +59,56 @@ std::optional<Finding> fits_in_cache(const Result& result) {
           "size was automatic, give the process more memory."};
 }
 
+std::optional<Finding> channel_imbalance(const Result& result) {
+  std::map<double, std::vector<const Part*>> by_socket;
+  for (const Part& part : result.description.parts) {
+    const auto* socket = fact<double>(part.facts, "socket");
+    if (part.kind == "channel" && socket != nullptr) by_socket[*socket].push_back(&part);
+  }
+  for (auto& [socket, channels] : by_socket) {
+    std::ranges::sort(channels, {}, [](const Part* part) { return rate_of(*part); });
+    const Part& busiest = *channels.back();
+    if (rate_of(busiest) < busy_channel_rate) continue;
+    const Part& least = **std::ranges::find_if(channels, [&](const Part* part) {
+      return rate_of(*part) >= idle_channel_share * rate_of(busiest);
+    });
+    if (rate_of(least) >= uneven_channel_share * rate_of(busiest)) continue;
+    return Finding{
+        .id = "channel-imbalance",
+        .evidence = fmt::format("{} carried {}, and {} only {}", busiest.name,
+                                rate_text(rate_of(busiest)), least.name, rate_text(rate_of(least))),
+        .remedy =
+            "The busiest channel sets the pace. Give every channel of a socket the same amount of "
+            "memory, and check the interleaving in firmware."};
+  }
+  return std::nullopt;
+}
+
 }  // namespace
 
 std::vector<Finding> judge(const Result& result, const std::vector<Result>& earlier) {
   std::vector<Finding> findings;
   const auto keep = [&](std::optional<Finding> finding) {
-    if (!finding) return;
+    if (!finding || std::ranges::count(findings, finding->id, &Finding::id) > 0) return;
     finding->benchmark = result.name;
     findings.push_back(std::move(*finding));
   };
-  for (const auto rule : {impossible, fits_in_cache}) keep(rule(result));
+  for (const auto rule :
+       {impossible, fits_in_cache, channel_imbalance, unsteady, slow_first_transfer})
+    keep(rule(result));
   for (const auto rule : {slow_first_message, registration_cost, slow_parts}) keep(rule(result));
   keep(slow_fresh_buffers(result, earlier));
   return findings;
+}
+
+std::vector<Finding> judge_run(const std::vector<Result>& results, std::vector<HostState> hosts) {
+  const RunView run(results, std::move(hosts));
+  Findings all;
+  for (const auto rule : {link_degraded, link_errors, memlock, partial_allocation, below_ceiling,
+                          buffer_costs, remote_numa, shared_link, gpu_outliers}) {
+    for (auto& finding : rule(run)) all.push_back(std::move(finding));
+  }
+  return all;
 }
 
 }  // namespace bytepath

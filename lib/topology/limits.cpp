@@ -1,5 +1,6 @@
 #include "topology/limits.h"
 
+#include <sys/mman.h>
 #include <sys/resource.h>
 
 #include <algorithm>
@@ -25,37 +26,6 @@ std::size_t left_of(std::size_t whole, std::size_t used) { return whole - std::m
 
 bool lists(std::string_view commas, std::string_view item) {
   return std::ranges::count(split(commas, ','), item) != 0;
-}
-
-// The folders of our group and its ancestors in one hierarchy. Version 2's controller is "".
-std::vector<std::string> group_folders(const std::string& root, std::string_view controller) {
-  const auto groups = read_attribute(root + "/proc/self/cgroup");
-  std::string group;
-  for (const auto line : split(groups, '\n')) {
-    const auto fields = split(line, ':');
-    if (fields.size() >= 3 && lists(fields[1], controller)) {
-      group = line.substr(fields[0].size() + fields[1].size() + 2);
-    }
-  }
-  const auto mounts = read_attribute(root + "/proc/self/mountinfo");
-  std::vector<std::string> folders;
-  for (const auto line : split(mounts, '\n')) {
-    const auto fields = words(line);
-    if (fields.size() < 10) continue;
-    const auto type = fields[fields.size() - 3];
-    if (controller.empty() ? type != "cgroup2"
-                           : type != "cgroup" || !lists(fields.back(), controller)) {
-      continue;
-    }
-    // A container mounts only its own part of the tree.
-    const auto mounted = fields[3] == "/" ? "" : fields[3];
-    const auto below = group.starts_with(mounted) ? group.substr(mounted.size()) : "";
-    folders.push_back(root + std::string(fields[4]));
-    for (const auto name : split(below, '/')) {
-      if (!name.empty()) folders.push_back(folders.back() + "/" + std::string(name));
-    }
-  }
-  return folders;
 }
 
 std::optional<std::size_t> read_number(const std::string& path) {
@@ -88,7 +58,47 @@ std::optional<std::size_t> resource_limit(int resource) {
   return limit.rlim_cur;
 }
 
+// CAP_IPC_LOCK lifts the limit, but not inside a user namespace, so only a trial tells. It locks
+// address space and no memory.
+bool can_lock(std::size_t bytes) {
+  void* range = mmap(nullptr, bytes, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (range == MAP_FAILED) return false;
+  const bool locked = mlock2(range, bytes, MLOCK_ONFAULT) == 0;
+  munmap(range, bytes);
+  return locked;
+}
+
 }  // namespace
+
+std::vector<std::string> group_folders(const std::string& root, std::string_view controller) {
+  const auto groups = read_attribute(root + "/proc/self/cgroup");
+  std::string group;
+  for (const auto line : split(groups, '\n')) {
+    const auto fields = split(line, ':');
+    if (fields.size() >= 3 && lists(fields[1], controller)) {
+      group = line.substr(fields[0].size() + fields[1].size() + 2);
+    }
+  }
+  const auto mounts = read_attribute(root + "/proc/self/mountinfo");
+  std::vector<std::string> folders;
+  for (const auto line : split(mounts, '\n')) {
+    const auto fields = words(line);
+    if (fields.size() < 10) continue;
+    const auto type = fields[fields.size() - 3];
+    if (controller.empty() ? type != "cgroup2"
+                           : type != "cgroup" || !lists(fields.back(), controller)) {
+      continue;
+    }
+    // A container mounts only its own part of the tree.
+    const auto mounted = fields[3] == "/" ? "" : fields[3];
+    const auto below = group.starts_with(mounted) ? group.substr(mounted.size()) : "";
+    folders.push_back(root + std::string(fields[4]));
+    for (const auto name : split(below, '/')) {
+      if (!name.empty()) folders.push_back(folders.back() + "/" + std::string(name));
+    }
+  }
+  return folders;
+}
 
 std::optional<std::size_t> field_value(std::string_view text, std::string_view name) {
   const auto all = words(text);
@@ -103,6 +113,7 @@ Limits read_limits(const std::string& root) {
                 .available_bytes = field_value(meminfo, "MemAvailable:").value_or(0) * KiB,
                 .address_space_bytes = resource_limit(RLIMIT_AS),
                 .locked_bytes = resource_limit(RLIMIT_MEMLOCK)};
+  limits.locked_limit_binds = limits.locked_bytes && !can_lock(*limits.locked_bytes + MiB);
   if (limits.address_space_bytes) {
     const auto mapped = field_value(read_attribute(root + "/proc/self/status"), "VmSize:");
     limits.address_space_available_bytes =

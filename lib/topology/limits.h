@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace bytepath {
 
@@ -17,10 +18,14 @@ struct Limits {
   std::optional<std::size_t> address_space_bytes;  // ulimit -v
   std::optional<std::size_t> address_space_available_bytes;
   std::optional<std::size_t> locked_bytes;  // ulimit -l
+  bool locked_limit_binds = false;          // it does not bind root
   std::optional<double> cpu_quota;          // in CPUs
 };
 
 Limits read_limits(const std::string& root = "");
+
+// The folders of our group and its ancestors in one hierarchy. Version 2's controller is "".
+std::vector<std::string> group_folders(const std::string& root, std::string_view controller);
 
 // The number after the word `name` in a file such as meminfo or memory.stat.
 std::optional<std::size_t> field_value(std::string_view text, std::string_view name);

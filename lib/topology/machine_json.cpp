@@ -101,6 +101,7 @@ void to_json(Json& json, const Machine& machine) {
             {"cgroup_bytes", or_null(limits.cgroup_bytes)},
             {"address_space_bytes", or_null(limits.address_space_bytes)},
             {"locked_bytes", or_null(limits.locked_bytes)},
+            {"locked_limit_binds", limits.locked_limit_binds},
             {"cpu_quota", or_null(limits.cpu_quota)}}},
           {"pages",
            {{"base_bytes", machine.pages.base_bytes},

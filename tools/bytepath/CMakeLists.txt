@@ -1,4 +1,5 @@
+add_subdirectory(survey)
 add_subdirectory(watch)
 add_executable(bytepath main.cpp mbw_command.cpp output.cpp topology_command.cpp)
 target_include_directories(bytepath PRIVATE ${PROJECT_SOURCE_DIR})
-target_link_libraries(bytepath PRIVATE bytepath_memory bytepath_watch CLI11::CLI11)
+target_link_libraries(bytepath PRIVATE bytepath_memory bytepath_survey bytepath_watch CLI11::CLI11)

@@ -7,12 +7,37 @@
 #include "core/interrupt.h"
 #include "core/version.h"
 #include "tools/bytepath/mbw_command.h"
+#include "tools/bytepath/output.h"
 #include "tools/bytepath/python_command.h"
+#include "tools/bytepath/survey/survey.h"
 #include "tools/bytepath/topology_command.h"
 #include "tools/bytepath/watch/watch.h"
 
 namespace bytepath {
 namespace {
+
+void add_survey(CLI::App& app, Status& status) {
+  auto* command =
+      app.add_subcommand("survey", "Measure every path of this machine, and explain it");
+  const auto arguments = std::make_shared<SurveyArguments>();
+  command->option_defaults()->multi_option_policy(CLI::MultiOptionPolicy::TakeLast);
+  command
+      ->add_option("--out", arguments->out, "A new folder for the results; %h is the host's name")
+      ->type_name("DIR");
+  command->add_flag("--full", arguments->full, "Run every benchmark, not a subset");
+  command->add_option("--runs", arguments->runs, "Run it all so many times, for compare")
+      ->type_name("N");
+  command->add_option("--only", arguments->only, "Some of memory,transfer,gpu,rdma,mpi")
+      ->type_name("LIST");
+  command->add_option("--size", arguments->size, "Give every buffer this size")->type_name("SIZE");
+  command
+      ->add_option("--min-time", arguments->min_time, "Time each benchmark so long (default 0.1)")
+      ->type_name("SECONDS");
+  command->add_option("--dram", arguments->dram, "Declare all sockets' memory: 8x3200")
+      ->type_name("CHANNELSxMTS");
+  command->add_flag("--dry-run", arguments->dry_run, "Show the plan and its time, and stop");
+  command->callback([arguments, &status] { status = run_survey(*arguments, print); });
+}
 
 void add_topology(CLI::App& app, Status& status) {
   auto* command = app.add_subcommand("topology", "Show nodes, caches, limits, links and ceilings");
@@ -98,6 +123,7 @@ Status run(int argc, char** argv) {
   CLI::App app("Measures how fast this machine moves bytes, and says why", "bytepath");
   app.set_version_flag("--version", fmt::format("bytepath {}", version()));
   app.require_subcommand(0, 1);
+  add_survey(app, status);
   add_topology(app, status);
   add_watch(app, status, take_watched_command(argc, argv));
   add_python_commands(app, argc, argv);

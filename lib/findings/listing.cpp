@@ -1,0 +1,63 @@
+#include "findings/listing.h"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstdlib>
+
+#include "core/result.h"
+#include "core/text.h"
+
+namespace bytepath {
+
+std::string list_findings(std::vector<Finding> findings, std::size_t named_each, bool color) {
+  sort_findings(findings);
+  std::string text;
+  for (auto first = findings.begin(); first != findings.end();) {
+    const auto end = std::find_if(first, findings.end(), [&](const Finding& other) {
+      return other.id != first->id || other.severity != first->severity;
+    });
+    const auto title = fmt::format("{}: {}", name_of(first->severity), first->id);
+    text += "\n" + painted(title, first->severity, color) + "\n";
+    const auto count = static_cast<std::size_t>(end - first);
+    std::vector<std::string> remedies;
+    for (std::size_t i = 0; i < std::min(count, named_each); ++i) {
+      const auto place = short_name(first[i].benchmark);
+      text += wrapped((place.empty() ? "" : place + ": ") + first[i].evidence, 2);
+      if (std::ranges::count(remedies, first[i].remedy) == 0) remedies.push_back(first[i].remedy);
+    }
+    if (count > named_each) text += fmt::format("  and {} more\n", count - named_each);
+    for (const auto& remedy : remedies) text += wrapped(remedy, 2);
+    first = end;
+  }
+  return text;
+}
+
+std::string painted(const std::string& text, Severity severity, bool color) {
+  if (!color || severity == Severity::note) return text;
+  return fmt::format("\033[1;{}m{}\033[0m", severity == Severity::error ? 31 : 33, text);
+}
+
+std::string wrapped(const std::string& text, std::size_t indent) {
+  constexpr std::size_t line_width = 120;
+  std::string lines;
+  std::string line(indent, ' ');
+  for (const auto word : words(text)) {
+    if (line.size() > indent && line.size() + word.size() >= line_width) {
+      lines += line + "\n";
+      line.assign(indent + 2, ' ');
+    } else if (line.size() > indent) {
+      line += ' ';
+    }
+    line += word;
+  }
+  return lines + line + "\n";
+}
+
+bool output_takes_color() {
+  const char* no_color = std::getenv("NO_COLOR");
+  return isatty(STDOUT_FILENO) != 0 && (no_color == nullptr || *no_color == '\0');
+}
+
+}  // namespace bytepath

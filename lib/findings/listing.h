@@ -1,0 +1,23 @@
+// Findings as text for a terminal.
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <vector>
+
+#include "findings/finding.h"
+
+namespace bytepath {
+
+// Worst first. Each id gets the evidence of its first few benchmarks, and its remedy.
+std::string list_findings(std::vector<Finding> findings, std::size_t named_each, bool color);
+
+std::string painted(const std::string& text, Severity severity, bool color);
+
+// Lines of at most 120 characters; those after the first are indented further.
+std::string wrapped(const std::string& text, std::size_t indent);
+
+// Whether standard output is a terminal, and NO_COLOR is not set.
+bool output_takes_color();
+
+}  // namespace bytepath

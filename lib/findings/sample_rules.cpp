@@ -1,0 +1,145 @@
+#include "findings/sample_rules.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/text.h"
+#include "findings/evidence.h"
+#include "findings/modes.h"
+#include "findings/name.h"
+
+namespace bytepath {
+namespace {
+
+constexpr double most_lost_share = 0.1;
+constexpr double least_trace = 1.02;  // slowest sample over fastest
+constexpr double most_spread = 0.25;  // between the quartiles, over the median
+constexpr double most_drift = 1.2;
+constexpr double most_drag = 1.2;  // mean over median
+constexpr std::size_t samples_for_spread = 8;
+constexpr std::size_t samples_for_drift = 15;
+
+constexpr double cold_ratio = 2;
+constexpr double least_cold_seconds =
+    100e-6;  // a lone pass also pays the latency that a batch hides
+
+Finding noisy(std::string evidence, const char* remedy) {
+  return {.id = "noisy", .evidence = std::move(evidence), .remedy = remedy};
+}
+
+// Lost time may have fallen between the timed passes, so it must show in the samples.
+std::optional<Finding> disturbed_host(const Result& result) {
+  const auto [fastest, slowest] = std::ranges::minmax(result.samples);
+  const auto* clock = fact<std::string>(result.description.facts, "clock");
+  if ((clock != nullptr && *clock == "device") || slowest < least_trace * fastest)
+    return std::nullopt;
+  const auto& lost = result.disturbance;
+  if (lost.throttled >= most_lost_share) {
+    return noisy(fmt::format("the cgroup's CPU quota stopped the threads for {} of their time",
+                             percent_text(lost.throttled)),
+                 "Raise the CPU quota, or give the job whole CPUs through a cpuset.");
+  }
+  if (lost.stolen >= most_lost_share) {
+    return noisy(fmt::format("steal time was {}", percent_text(lost.stolen)),
+                 "The hypervisor ran other guests on these CPUs. Measure on a dedicated host.");
+  }
+  if (lost.waiting >= most_lost_share) {
+    return noisy(
+        fmt::format("the threads waited for a CPU {} of their time", percent_text(lost.waiting)),
+        "Other work ran on the same CPUs. Stop it, or ask for the whole machine.");
+  }
+  return std::nullopt;
+}
+
+// Set clocks and a power cap are a busy GPU's usual state.
+std::optional<Finding> throttled_gpu(const Result& result) {
+  const auto* reasons = fact<std::string>(result.description.facts, "throttled");
+  if (reasons == nullptr) return std::nullopt;
+  for (const auto reason : split(*reasons, ',')) {
+    if (reason.ends_with("thermal") || reason == "hardware_slowdown" || reason == "power_brake") {
+      return noisy("the GPU lowered its clocks: " + *reasons,
+                   "Check the GPU's cooling and power supply.");
+    }
+  }
+  return std::nullopt;
+}
+
+std::optional<Finding> bimodal(const Result& result) {
+  const auto modes = find_modes(result.samples);
+  if (!modes) return std::nullopt;
+  const auto text = [&](const Mode& mode) {
+    return fmt::format("{} at {}", percent_text(mode.share), figure_text(result, mode.seconds));
+  };
+  return Finding{
+      .id = "bimodal",
+      .evidence = fmt::format("{} samples fall into two groups: {} and {}", result.samples.size(),
+                              text(modes->fast), text(modes->slow)),
+      .remedy =
+          "The mean is of neither group. Look at their order (--samples, or the report): "
+          "long stretches point to clock or link power states, quick changes to other "
+          "work on the same core, cache or link."};
+}
+
+std::optional<Finding> scattered(const Result& result) {
+  const auto& samples = result.samples;
+  if (samples.size() < samples_for_spread) return std::nullopt;
+  const auto figure = [&](double seconds) { return figure_text(result, seconds); };
+  constexpr const char* remedy =
+      "Do not rest a decision on this figure. Measure for longer (--benchmark_min_time=1), on an "
+      "idle machine with steady clocks.";
+
+  const auto third = std::ssize(samples) / 3;
+  const double early = quantile({samples.begin(), samples.begin() + third}, 0.5);
+  const double late = quantile({samples.end() - third, samples.end()}, 0.5);
+  if (samples.size() >= samples_for_drift && std::max(early / late, late / early) > most_drift) {
+    return noisy(fmt::format("it drifted from {} to {}", figure(early), figure(late)), remedy);
+  }
+  const double median = quantile(samples, 0.5);
+  const double low = quantile(samples, 0.25);
+  const double high = quantile(samples, 0.75);
+  if (high - low > most_spread * median) {
+    return noisy(fmt::format("the middle half of the samples spreads from {} to {}", figure(low),
+                             figure(high)),
+                 remedy);
+  }
+  if (mean(samples) > most_drag * median) {
+    return noisy(fmt::format("stalls drag the mean to {}, from a median of {}",
+                             figure(mean(samples)), figure(median)),
+                 remedy);
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+std::optional<Finding> unsteady(const Result& result) {
+  for (const auto rule : {throttled_gpu, disturbed_host, bimodal, scattered}) {
+    if (auto finding = rule(result)) return finding;
+  }
+  return std::nullopt;
+}
+
+// Only for devices: a CPU kernel's first pass comes before its calibration, and on cold caches.
+std::optional<Finding> slow_first_transfer(const Result& result) {
+  const Name name(result.name);
+  const bool crosses_a_link = name.is("h2d") || name.is("d2h") || name.is("duplex") ||
+                              name.is("peer") || name.is("multi_gpu") || name.is("rdma");
+  if (!crosses_a_link || result.description.metric != Metric::bandwidth ||
+      result.description.size_bytes < least_telling_bytes) {
+    return std::nullopt;
+  }
+  const double slow = quantile(result.samples, 0.9);
+  if (result.first_seconds < std::max(cold_ratio * slow, slow + least_cold_seconds)) {
+    return std::nullopt;
+  }
+  return Finding{.id = "cold-start",
+                 .severity = Severity::note,
+                 .evidence = fmt::format("the first transfer ran at {}, later ones at {}",
+                                         figure_text(result, result.first_seconds),
+                                         figure_text(result, quantile(result.samples, 0.5))),
+                 .remedy =
+                     "First use maps pages, and wakes the link and the clocks. Reuse buffers, and "
+                     "send one transfer ahead of those that must be quick."};
+}
+
+}  // namespace bytepath

@@ -1,0 +1,169 @@
+// Each rule that compares figures: a case that fires it, and a near miss.
+#include <fmt/core.h>
+
+#include <functional>
+
+#include "findings/listing.h"
+#include "findings/made_up.h"
+
+namespace bytepath {
+namespace {
+
+using testing::HasSubstr;
+
+std::string copy_name(const char* kind, int gpu = 0, const char* more = "") {
+  return fmt::format("{}/engine:dma/gpu:{}/size:256MiB{}", kind, gpu, more);
+}
+
+std::vector<Finding> of_run(const std::vector<Result>& results,
+                            const HostState& host = whole_host(8)) {
+  return judge_run(results, {host});
+}
+
+TEST(BelowCeiling, NamesTheWidthThatTheRateFits) {
+  const auto at = [](double rate) { return of_run({steady(copy_name("h2d/pinned"), rate, 31.5)}); };
+  EXPECT_THAT(at(6.3), only("below-ceiling", Severity::warning, "20% of 31.5 GB/s"));
+  EXPECT_THAT(at(6.3), only("below-ceiling", Severity::warning, "what x4 would give"));
+  EXPECT_THAT(at(13), only("below-ceiling", Severity::warning, "what x8 would give"));
+  EXPECT_THAT(at(19.5), nothing());
+}
+
+TEST(BelowCeiling, SparesWhatThePathDoesNotPace) {
+  EXPECT_THAT(of_run({steady(copy_name("h2d/pageable"), 6, 31.5),
+                      steady(copy_name("d2h/pinned", 0, "/load:8"), 6, 31.5),
+                      steady("h2d/pinned/engine:dma/gpu:0/size:4KiB", 1, 31.5, 4 * KiB),
+                      steady("h2d/pinned/engine:dma/gpu:0/size:1MiB", 50, 121, MiB),
+                      steady("memory/read/threads:1/size:auto", 12, 200)}),
+              nothing());
+}
+
+TEST(BelowCeiling, OfDramOnlyOnAWholeRealMachine) {
+  const auto triad = steady("stream/triad/kernel:tuned/threads:all/size:auto", 50, 200);
+  auto host = whole_host();
+  EXPECT_THAT(of_run({triad}, host), only("below-ceiling", Severity::warning, "25%"));
+  host.is_virtual = true;
+  EXPECT_THAT(of_run({triad}, host), nothing());
+}
+
+TEST(BelowCeiling, BetweenDevicesNamesIommuAndAcs) {
+  for (const char* name :
+       {"peer/push/engine:dma/from_gpu:0/to_gpu:1/size:256MiB", "rdma/rails/gpu:0/size:256MiB",
+        "rdma/write/buffer:warm/size:256MiB/buffers:gpu"}) {
+    const auto findings = of_run({steady(name, 4, 25)});
+    ASSERT_THAT(findings, only("below-ceiling", Severity::warning, "16%"));
+    EXPECT_THAT(findings[0].remedy, testing::AllOf(HasSubstr("IOMMU"), HasSubstr("ACS")));
+  }
+}
+
+TEST(BelowCeiling, OfAPortOnlyWhereItsRateIsCertain) {
+  auto write = steady("rdma/write/buffer:warm/size:256MiB", 12, 25);
+  EXPECT_THAT(of_run({write}), only("below-ceiling", Severity::warning, "48%"));
+  write.description.ceiling->certain = false;
+  EXPECT_THAT(of_run({write}), nothing());
+}
+
+TEST(BufferCosts, SayHowMuchIsToGain) {
+  const auto pair = [](const char* slow, const char* fast, double rate) {
+    return of_run({steady(copy_name(slow), 10), steady(copy_name(fast), rate)});
+  };
+  EXPECT_THAT(pair("h2d/pageable", "h2d/pinned", 25),
+              only("pageable-gap", Severity::note, "2.5 times"));
+  EXPECT_THAT(pair("h2d/pageable", "h2d/pinned", 12.5), nothing());
+  EXPECT_THAT(pair("h2d/pageable", "d2h/pinned", 25), nothing());
+  EXPECT_THAT(pair("d2h/allocating", "d2h/pageable", 40),
+              only("allocation-cost", Severity::note, "4.0 times"));
+  EXPECT_THAT(pair("d2h/allocating", "d2h/pageable", 12.5), nothing());
+}
+
+TEST(ColdStart, FreshRdmaBuffers) {
+  const auto fresh_at = [](double rate) {
+    return of_run({steady("rdma/write/buffer:warm/size:256MiB", 12),
+                   steady("rdma/write/buffer:fresh/size:256MiB", rate)});
+  };
+  EXPECT_THAT(fresh_at(3), only("cold-start", Severity::note, "4.0 times"));
+  EXPECT_THAT(fresh_at(10), nothing());
+}
+
+TEST(RemoteNuma, OfCpusAndOfGpus) {
+  const auto cpus_at = [](double rate) {
+    return of_run({steady("numa/read/cpu_node:1/memory_node:1/size:auto", 100),
+                   steady("numa/read/cpu_node:1/memory_node:0/size:auto", rate)});
+  };
+  EXPECT_THAT(cpus_at(45), only("remote-numa", Severity::note, "node 0, 45% of the 100 GB/s"));
+  EXPECT_THAT(cpus_at(85), nothing());
+  const auto gpu_at = [](double rate) {
+    return of_run({steady(copy_name("h2d/pinned", 0, "/host_node:0"), rate, 31.5),
+                   steady(copy_name("h2d/pinned", 0, "/host_node:1"), 25, 31.5)});
+  };
+  EXPECT_THAT(gpu_at(15), only("remote-numa", Severity::note, "with that of node 1"));
+  EXPECT_THAT(gpu_at(21), nothing());
+}
+
+TEST(SharedLink, NamesTheLinkWhereOneIsVisible) {
+  const auto together_at = [](double rate, const HostState& host) {
+    auto all = steady("multi_gpu/host_to_all/engine:dma/gpus:all/size:256MiB", rate);
+    all.description.facts["gpus"] = "0,1";
+    return of_run(
+        {steady(copy_name("h2d/pinned", 0), 25), steady(copy_name("h2d/pinned", 1), 25), all},
+        host);
+  };
+  auto host = whole_host(2);
+  EXPECT_THAT(together_at(26, host), only("shared-link", Severity::note, "no visible link"));
+  for (auto& gpu : host.gpus) gpu.links.push_back(hop_at("switch"));
+  EXPECT_THAT(together_at(26, host),
+              only("shared-link", Severity::note, "GPUs 0-1 share 16 GT/s x16 at switch"));
+  EXPECT_THAT(together_at(39, host), nothing());
+}
+
+std::vector<Result> triads_with_gpu_at(int slow, double rate) {
+  std::vector<Result> results(8);
+  for (int gpu = 0; gpu < 8; ++gpu) {
+    results[gpu] =
+        steady(fmt::format("gpu_stream/triad/gpu:{}/size:auto", gpu), gpu == slow ? rate : 1000);
+  }
+  return results;
+}
+
+TEST(Outlier, OneGpuAmongThoseOfItsModel) {
+  EXPECT_THAT(of_run(triads_with_gpu_at(5, 750)),
+              only("outlier", Severity::warning, "GPU 5 gives 750 GB/s, 75%"));
+  EXPECT_THAT(of_run(triads_with_gpu_at(5, 850)), nothing());
+  EXPECT_THAT(of_run(triads_with_gpu_at(5, 1500)), nothing());
+  auto mixed = whole_host(8);
+  mixed.gpus[5].model = "T4";
+  EXPECT_THAT(of_run(triads_with_gpu_at(5, 250), mixed), nothing());
+}
+
+TEST(Outlier, OnePairOrOneGpusPairsButNotNearAndFarOnes) {
+  const auto where = [](const std::function<bool(int, int)>& is_slow) {
+    std::vector<Result> results;
+    for (int pair = 0; pair < 16; ++pair) {
+      const int from = pair / 4;
+      const int to = pair % 4;
+      if (from == to) continue;
+      results.push_back(
+          steady(fmt::format("peer/push/engine:dma/from_gpu:{}/to_gpu:{}/size:1GiB", from, to),
+                 is_slow(from, to) ? 50 : 100));
+    }
+    return of_run(results);
+  };
+  EXPECT_THAT(where([](int from, int to) { return from == 1 && to == 3; }),
+              only("outlier", Severity::warning, "the pair of GPUs 1 and 3"));
+  EXPECT_THAT(where([](int from, int to) { return from == 2 || to == 2; }),
+              only("outlier", Severity::warning, "6 pairs with GPU 2"));
+  EXPECT_THAT(where([](int from, int to) { return from / 2 != to / 2; }), nothing());
+}
+
+TEST(Listing, IsWorstFirstWithCausesBeforeSymptoms) {
+  EXPECT_EQ(list_findings({{"cold-start", Severity::note, "a", "late", "Wait."},
+                           {"outlier", Severity::warning, "b/manual_time", "slow", "Swap."},
+                           {"link-degraded", Severity::warning, "", "x4", "Reseat."},
+                           {"outlier", Severity::warning, "c", "slow", "Swap."}},
+                          1, false),
+            "\nwarning: link-degraded\n  x4\n  Reseat.\n"
+            "\nwarning: outlier\n  b: slow\n  and 1 more\n  Swap.\n"
+            "\nnote: cold-start\n  a: late\n  Wait.\n");
+}
+
+}  // namespace
+}  // namespace bytepath

@@ -1,0 +1,96 @@
+#include "tools/bytepath/survey/child.h"
+
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <csignal>
+#include <cstring>
+#include <thread>
+
+#include "core/clock.h"
+#include "core/error.h"
+#include "core/files.h"
+#include "ranks/launcher.h"
+
+namespace bytepath::survey {
+namespace {
+
+constexpr int cannot_start = 127;
+constexpr int after_signal = 128;
+
+// A process stuck inside a driver may outlast even SIGKILL; the survey then goes on without it.
+constexpr double grace_seconds = 5;
+
+std::vector<char*> child_environment() {
+  std::vector<char*> kept;
+  for (char** entry = environ; *entry != nullptr; ++entry) {
+    const std::string_view name(*entry, std::strcspn(*entry, "="));
+    if (!name.starts_with("BENCHMARK_") && !is_launcher_variable(name)) kept.push_back(*entry);
+  }
+  kept.push_back(nullptr);
+  return kept;
+}
+
+pid_t start(std::vector<std::string> command, int output) {
+  std::vector<char*> words(command.size() + 1);
+  std::ranges::transform(command, words.begin(), [](std::string& word) { return word.data(); });
+  const auto environment = child_environment();
+  const pid_t parent = getpid();
+  const pid_t child = fork();
+  if (child < 0) throw Failure("cannot start {}: {}", command.front(), system_message(errno));
+  if (child > 0) return child;
+
+  prctl(PR_SET_PDEATHSIG, SIGTERM);
+  if (getppid() != parent) _exit(cannot_start);
+  dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
+  dup2(output, STDOUT_FILENO);
+  dup2(output, STDERR_FILENO);
+  execve(words.front(), words.data(), environment.data());
+  dprintf(STDERR_FILENO, "cannot start %s: %s\n", words.front(), std::strerror(errno));
+  _exit(cannot_start);
+}
+
+}  // namespace
+
+Ending run_child(const std::vector<std::string>& command, double deadline_seconds,
+                 const std::function<void(double)>& tick) {
+  // Unlike a pipe, a file in memory never fills and needs no reader beside the measurement.
+  const int output = memfd_create("output", MFD_CLOEXEC);
+  if (output < 0) throw Failure("cannot start {}: {}", command.front(), system_message(errno));
+  std::signal(SIGCHLD, SIG_DFL);  // where it was inherited as ignored, no status could be had
+  const double begin = steady_seconds();
+  const pid_t child = start(command, output);
+
+  Ending ending;
+  int state = 0;
+  int signals_sent = 0;
+  while (waitpid(child, &state, WNOHANG) == 0) {
+    ending.seconds = steady_seconds() - begin;
+    if (ending.seconds > deadline_seconds + signals_sent * grace_seconds) {
+      if (signals_sent == 2) break;
+      kill(child, signals_sent++ == 0 ? SIGTERM : SIGKILL);
+    }
+    if (tick) tick(ending.seconds);
+    std::this_thread::sleep_for(std::chrono::milliseconds(ending.seconds < 1 ? 10 : 200));
+  }
+  ending.seconds = steady_seconds() - begin;
+  if (signals_sent > 0) {
+    ending.status = after_signal + SIGTERM;
+    ending.fate = fmt::format("was stopped, as it had not ended after {:.0f} s", deadline_seconds);
+  } else if (WIFSIGNALED(state)) {
+    ending.status = after_signal + WTERMSIG(state);
+    ending.fate = fmt::format("was ended by a signal: {}", strsignal(WTERMSIG(state)));
+  } else {
+    ending.status = WEXITSTATUS(state);
+  }
+  ending.output = read_file(fmt::format("/proc/self/fd/{}", output)).value_or("");
+  close(output);
+  return ending;
+}
+
+}  // namespace bytepath::survey

@@ -1,0 +1,62 @@
+#include "tools/bytepath/survey/manifest.h"
+
+#include <algorithm>
+#include <nlohmann/json.hpp>
+
+#include "core/version.h"
+#include "topology/machine_json.h"
+
+namespace bytepath::survey {
+namespace {
+
+constexpr int manifest_format = 1;
+
+Json step_json(const Outcome& outcome) {
+  const auto file = [&](const char* ending) {
+    return outcome.has_results ? Json(outcome.stem() + ending) : Json();
+  };
+  return {{"name", outcome.step.name},
+          {"run", outcome.run},
+          {"program", outcome.step.program()},
+          {"arguments", outcome.step.arguments},
+          {"outcome", outcome.verdict == Verdict::ok       ? "ok"
+                      : outcome.verdict == Verdict::failed ? "failed"
+                                                           : "skipped"},
+          {"reason", outcome.reason},
+          {"status", outcome.ending.status},
+          {"seconds", outcome.ending.seconds},
+          {"results", file(".json")},
+          {"samples", file(".csv")},
+          {"log", outcome.stem() + ".log"}};
+}
+
+}  // namespace
+
+std::string manifest_of(const Record& record) {
+  const auto& machine = record.hardware.machine;
+  Json json = {{"kind", "survey"},
+               {"format", manifest_format},
+               {"version", version()},
+               {"host_name", machine.host_name},
+               {"date", record.date},
+               {"full", record.request.full},
+               {"runs", record.request.runs},
+               {"parts", record.request.parts},
+               {"complete", record.complete},
+               {"machine", machine},
+               {"devices",
+                {{"gpus", record.gpus()},
+                 {"rdma_ports", std::ranges::count(record.hardware.ports, true, &Port::active)},
+                 {"cpus", machine.cpus.size()},
+                 {"numa_nodes", machine.nodes_with_memory().size()}}},
+               {"steps", Json::array()},
+               {"skipped", Json::array()},
+               {"findings", record.findings()}};
+  for (const auto& outcome : record.outcomes) json["steps"].push_back(step_json(outcome));
+  for (const auto& [name, reason, absent] : record.skipped) {
+    json["skipped"].push_back({{"name", name}, {"reason", reason}, {"absent", absent}});
+  }
+  return json_text(json);
+}
+
+}  // namespace bytepath::survey

@@ -1,0 +1,57 @@
+// What came of a step, from its exit status, its output and its result file.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "findings/finding.h"
+#include "tools/bytepath/survey/child.h"
+#include "tools/bytepath/survey/plan.h"
+
+namespace bytepath::survey {
+
+struct Reading {
+  std::string benchmark;
+  double value = 0;  // GB/s, or nanoseconds
+  bool is_latency = false;
+  std::optional<double> ceiling_share;
+};
+
+enum class Verdict { ok, failed, skipped };
+
+struct Outcome {
+  Step step;
+  int run = 1;
+  Ending ending;
+  Verdict verdict = Verdict::ok;
+  std::string reason;  // unless it is ok
+  bool has_results = false;
+  std::vector<Reading> readings;
+  std::vector<Finding> findings;
+  std::vector<Skip> left_out;  // single benchmarks
+  std::size_t gpus = 0;
+
+  std::string stem() const;  // of its files, within the survey's folder
+};
+
+Outcome outcome_of(const Step& step, int run, Ending ending, const std::string& folder);
+
+// The line of a child's output that says why it failed.
+std::string complaint_of(const Ending& ending, const std::string& program);
+
+// All that a survey knows so far.
+struct Record {
+  Hardware hardware;
+  Request request;
+  std::string date;
+  std::vector<Outcome> outcomes;
+  std::vector<Skip> skipped;
+  bool complete = false;
+
+  // Those of all steps and runs, each once, worst first.
+  std::vector<Finding> findings() const;
+  std::size_t gpus() const;
+};
+
+}  // namespace bytepath::survey

@@ -1,0 +1,146 @@
+#include "tools/bytepath/survey/screen.h"
+
+#include <algorithm>
+#include <map>
+
+#include "core/result.h"
+#include "core/size.h"
+#include "core/text.h"
+#include "findings/listing.h"
+#include "findings/norms.h"
+
+namespace bytepath::survey {
+namespace {
+
+constexpr std::size_t findings_named_each = 2;
+constexpr const char* columns = "{:<34} {:>22} {:>12} {:>9}  {}";
+
+// The benchmarks of a path, each with its readings of all runs.
+using Members = std::map<std::string, std::vector<Reading>>;
+
+std::vector<std::pair<std::string, Members>> paths_of(const Record& record) {
+  std::vector<std::pair<std::string, Members>> paths;
+  for (const auto& outcome : record.outcomes) {
+    std::vector<std::string> names(outcome.readings.size());
+    std::ranges::transform(outcome.readings, names.begin(), &Reading::benchmark);
+    for (const auto& path : outcome.step.paths) {
+      auto chosen = matching(path.pattern(), names);
+      if (chosen.empty()) chosen = matching("^" + path.family + "/size:", names);
+      if (path.title.empty() || chosen.empty()) continue;
+      auto entry = std::ranges::find(paths, path.title, [](auto& one) { return one.first; });
+      if (entry == paths.end()) entry = paths.emplace(entry, path.title, Members{});
+      for (const auto& reading : outcome.readings) {
+        if (std::ranges::count(chosen, reading.benchmark) == 0) continue;
+        entry->second[reading.benchmark].push_back(reading);
+      }
+    }
+  }
+  return paths;
+}
+
+// "24.1 to 25.0", or one number where both would read the same.
+std::string range_text(const std::vector<double>& values, bool whole, const char* unit) {
+  if (values.empty()) return "";
+  const auto text = [&](double value) {
+    return fmt::format("{:.{}f}", value,
+                       whole || value >= 100 ? 0
+                       : value >= 10         ? 1
+                       : value >= 1          ? 2
+                                             : 3);
+  };
+  const auto low = text(std::ranges::min(values));
+  const auto high = text(std::ranges::max(values));
+  return (low == high ? low : low + " to " + high) + unit;
+}
+
+std::string path_line(const std::string& title, const Members& members,
+                      const std::vector<Finding>& findings, bool color) {
+  std::vector<double> values;
+  std::vector<double> percents;
+  for (auto [benchmark, readings] : members) {
+    std::ranges::sort(readings, {}, &Reading::value);
+    const Reading& middle = readings[readings.size() / 2];
+    values.push_back(middle.value);
+    if (middle.ceiling_share) percents.push_back(100 * *middle.ceiling_share);
+  }
+  std::vector<std::string> ids;
+  for (const auto& finding : findings) {
+    const auto id = painted(finding.id, finding.severity, color);
+    if (members.contains(finding.benchmark) && std::ranges::count(ids, id) == 0) ids.push_back(id);
+  }
+  const auto& [first, readings] = *members.begin();
+  const auto norm = percents.empty() ? std::nullopt : norm_of(Name(first));
+  const auto line = fmt::format(
+      columns, members.size() > 1 ? fmt::format("{} ({})", title, members.size()) : title,
+      range_text(values, false, readings.front().is_latency ? " ns  " : " GB/s"),
+      range_text(percents, true, "%"),
+      norm ? fmt::format("{}-{}%", norm->low_percent, norm->high_percent) : "", join(ids, " "));
+  return std::string(trim(line)) + "\n";
+}
+
+std::string heading(const Record& record) {
+  const auto& machine = record.hardware.machine;
+  const auto counted = [](std::size_t count, const char* what) {
+    return count == 0 ? "" : fmt::format(", {} {}{}", count, what, count == 1 ? "" : "s");
+  };
+  const auto ports = std::ranges::count(record.hardware.ports, true, &Port::active);
+  auto text = fmt::format("{}: {}{}{}, {}{}{}{}\n", machine.host_name, machine.cpu_model,
+                          counted(machine.cpus.size(), "CPU"),
+                          counted(machine.nodes_with_memory().size(), "NUMA node"),
+                          format_size(machine.limits.memory_bytes), counted(record.gpus(), "GPU"),
+                          counted(ports, "RDMA port"), machine.is_virtual ? ", virtual" : "");
+  if (record.request.parts.contains("memory") && !machine.dram.ceiling) {
+    text += "The memory's ceiling is unknown; declare it, as in --dram 8x3200.\n";
+  }
+  if (record.request.runs > 1) {
+    text += fmt::format("Each figure is the median of {} runs.\n", record.request.runs);
+  }
+  return text;
+}
+
+std::string skipped_lines(const std::vector<Skip>& skipped) {
+  std::vector<std::string> reasons;
+  std::map<std::string, std::vector<std::string>> names;
+  for (const auto& skip : skipped) {
+    if (!names.contains(skip.reason)) reasons.push_back(skip.reason);
+    names[skip.reason].push_back(short_name(skip.name));
+  }
+  std::string text = skipped.empty() ? "" : "\nskipped\n";
+  for (const auto& reason : reasons) {
+    const auto& all = names.at(reason);
+    const auto which =
+        all.size() <= 3 ? join(all, ", ") : fmt::format("{} and {} more", all[0], all.size() - 1);
+    text += wrapped(fmt::format("{}: {}", which, reason), 2);
+  }
+  return text;
+}
+
+std::string failed_lines(const Record& record, bool color) {
+  std::string text;
+  std::set<std::string> named;
+  for (const auto& outcome : record.outcomes) {
+    if (outcome.verdict != Verdict::failed || !named.insert(outcome.step.name).second) continue;
+    text += wrapped(
+        fmt::format("{}: {}; see {}.log", outcome.step.name, outcome.reason, outcome.stem()), 2);
+  }
+  return text.empty() ? "" : "\n" + painted("failed", Severity::error, color) + "\n" + text;
+}
+
+}  // namespace
+
+std::string screen_of(const Record& record, bool color) {
+  const auto findings = record.findings();
+  const auto paths = paths_of(record);
+  auto text = heading(record);
+  if (!paths.empty()) {
+    const auto titles =
+        fmt::format(columns, "Path", "Measured     ", "Of ceiling", "Normal", "Findings");
+    text += fmt::format("\n{}\n{}\n", titles, std::string(titles.size(), '-'));
+  }
+  for (const auto& [title, members] : paths) text += path_line(title, members, findings, color);
+  text += skipped_lines(record.skipped) + failed_lines(record, color);
+  if (findings.empty() && !paths.empty()) text += "\nNo findings.\n";
+  return text + list_findings(findings, findings_named_each, color);
+}
+
+}  // namespace bytepath::survey
