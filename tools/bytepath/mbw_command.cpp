@@ -8,6 +8,7 @@
 #include "core/size.h"
 #include "cpu/plain_kernels.h"
 #include "memory/array_workload.h"
+#include "tools/bytepath/named.h"
 #include "tools/bytepath/output.h"
 #include "topology/cpu_choice.h"
 
@@ -22,14 +23,6 @@ struct MbwRequest {
   std::int64_t runs = 0;  // 0: without end
   std::set<std::size_t> methods;
 };
-
-auto named(const char* place, const auto& parse) {
-  try {
-    return parse();
-  } catch (const Error& error) {
-    throw BadInput("{}: {}", place, error.what());
-  }
-}
 
 MbwRequest understand(const MbwArguments& arguments) {
   MbwRequest request;

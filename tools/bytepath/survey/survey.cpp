@@ -14,6 +14,7 @@
 #include "core/size.h"
 #include "core/text.h"
 #include "findings/listing.h"
+#include "tools/bytepath/named.h"
 #include "tools/bytepath/survey/folder.h"
 #include "tools/bytepath/survey/manifest.h"
 #include "tools/bytepath/survey/screen.h"
@@ -28,20 +29,11 @@ constexpr double report_deadline = 600;
 // Emulators and crowded machines take many times the plan, and are not hung.
 double deadline_for(double planned) { return 300 + 10 * planned; }
 
-auto flag_value(const char* flag, const auto& parse) {
-  try {
-    return parse();
-  } catch (const Error& error) {
-    throw BadInput("{}: {}", flag, error.what());
-  }
-}
-
 Request request_of(const SurveyArguments& arguments) {
   Request request{.full = arguments.full, .dram = arguments.dram};
-  request.runs = flag_value(
-      "--runs", [&] { return static_cast<int>(parse_integer(arguments.runs, 1, 1000)); });
-  if (arguments.size)
-    request.size = flag_value("--size", [&] { return parse_size(*arguments.size); });
+  request.runs =
+      named("--runs", [&] { return static_cast<int>(parse_integer(arguments.runs, 1, 1000)); });
+  if (arguments.size) request.size = named("--size", [&] { return parse_size(*arguments.size); });
   if (arguments.min_time) {
     request.min_seconds = to_number<double>(*arguments.min_time).value_or(-1);
     if (!(request.min_seconds >= 0 && request.min_seconds <= longest_min_seconds)) {
@@ -221,7 +213,7 @@ Status run_survey(const SurveyArguments& arguments,
   const auto request = request_of(arguments);
   auto hardware = find_hardware();
   if (request.dram) {
-    hardware.machine.dram = flag_value("--dram", [&] { return declared_dram(*request.dram); });
+    hardware.machine.dram = named("--dram", [&] { return declared_dram(*request.dram); });
   }
   const auto folder =
       folder_name(arguments.out.empty() ? time_text("survey-%%h-%Y%m%d-%H%M%S") : arguments.out,
