@@ -9,6 +9,11 @@ set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 
+# Most of the time goes into headers, so a target's files compile together. Names that are local to
+# a file must therefore differ within its target.
+option(CMAKE_UNITY_BUILD "Compile the files of a target together" ON)
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
+
 # Only the loops that are timed need more, and they ask for it with bytepath_hot_sources.
 set(CMAKE_CXX_FLAGS_RELEASE "-O1 -DNDEBUG")
 

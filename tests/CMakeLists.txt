@@ -11,11 +11,9 @@ include_directories(${CMAKE_CURRENT_SOURCE_DIR})
 add_custom_target(unit_tests)
 
 # bytepath_unit_test(NAME SOURCES ... LIBRARIES ...) makes one GoogleTest program, NAME_test.
-# Its files compile as one, since the test headers take longer than the tests.
 function(bytepath_unit_test name)
   cmake_parse_arguments(arg "" "" "SOURCES;LIBRARIES" ${ARGN})
   add_executable(${name}_test ${arg_SOURCES})
-  set_target_properties(${name}_test PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
   target_link_libraries(${name}_test PRIVATE ${arg_LIBRARIES} GTest::gmock_main rapidcheck)
   add_dependencies(unit_tests ${name}_test)
   add_test(NAME unit.${name} COMMAND ${name}_test --gtest_brief=1)

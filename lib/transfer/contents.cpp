@@ -8,14 +8,14 @@
 namespace bytepath {
 namespace {
 
-constexpr std::size_t most_threads = 16;
+constexpr std::size_t most_fillers = 16;
 constexpr std::size_t staging_bytes = 8 * MiB;
 constexpr std::size_t worth_sharing = 1 * MiB;
 
 }  // namespace
 
 Contents::Contents(const Machine& machine)
-    : team_(choose_cpus(machine, std::min(most_threads, thread_limit(machine)))) {}
+    : team_(choose_cpus(machine, std::min(most_fillers, thread_limit(machine)))) {}
 
 void Contents::fill(Storage& storage, std::size_t bytes, const Pattern& pattern) {
   visit(storage, bytes, Access::write,
