@@ -1,6 +1,7 @@
 #include "memory/host_buffer.h"
 
 #include <linux/mman.h>
+#include <numaif.h>
 #include <sys/mman.h>
 
 #include <atomic>
@@ -80,6 +81,11 @@ HostBuffer::HostBuffer(const Machine& machine, std::size_t bytes, Placement plac
     madvise(usable.data(), length, huge ? MADV_HUGEPAGE : MADV_NOHUGEPAGE);
   }
   if (placement.node && has_several_nodes(machine)) bind_to_node(usable, *placement.node);
+  // First touch still places the pages, but NUMA balancing no longer probes them in mid-pass.
+  // Where a container forbids this, the figure is only a little noisier.
+  if (!placement.node && has_several_nodes(machine) && machine.memory_policy == "default") {
+    mbind(usable.data(), usable.size(), MPOL_LOCAL, nullptr, 0, 0);
+  }
   bytes_ = usable.subspan(offset, bytes);
 }
 

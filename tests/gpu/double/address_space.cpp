@@ -1,6 +1,9 @@
 #include "gpu/double/address_space.h"
 
+#include <linux/mempolicy.h>
 #include <sys/mman.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <new>
@@ -24,6 +27,8 @@ void* AddressSpace::allocate(Memory memory, int device, std::size_t bytes) {
   std::fill_n(storage, bytes, std::byte{0xa5});  // new memory is not zero
   Allocation made{memory, device, bytes, storage, storage, storage};
   if (is_host(memory)) {
+    // Pinned pages stay where they are; a policy of their own keeps NUMA balancing off these.
+    syscall(SYS_mbind, storage, bytes, MPOL_LOCAL, nullptr, 0, 0);
     made.kernel_address = map_pages(bytes, PROT_NONE);
   } else if (memory != Memory::managed) {
     made.home = device;

@@ -1,0 +1,1 @@
+bytepath_program_test(released test_released.py)
