@@ -14,6 +14,8 @@ namespace bytepath::rdma {
 namespace {
 
 constexpr std::size_t longest_chain = 16;  // requests behind one doorbell
+// Only small requests gain from sharing one; chains of large reads cost soft-RoCE a fifth.
+constexpr std::size_t bytes_in_chain = 64 * KiB;
 constexpr std::size_t bytes_between_signals = 256 * KiB;
 constexpr std::uint64_t polls_between_clocks = 1024;
 
@@ -50,6 +52,7 @@ Poster::Poster(const Endpoint& endpoint, Verb verb, KeyedAddress local, KeyedAdd
     lanes_.push_back({begin, std::min(begin + share, bytes), begin});
   }
   const std::size_t request = std::min(share, endpoint.path().largest_request);
+  chain_length_ = std::clamp<std::size_t>(bytes_in_chain / request, 1, longest_chain);
   const std::size_t interval =
       std::min<std::size_t>(endpoint.options().depth / 4, bytes_between_signals / request);
   signal_mask_ = std::bit_floor(std::max<std::size_t>(interval, 1)) - 1;
@@ -77,7 +80,7 @@ bool Poster::advance() {
 void Poster::post(std::size_t index) {
   Lane& lane = lanes_[index];
   const std::uint64_t room = endpoint_.options().depth - (lane.posted - lane.completed);
-  const std::size_t count = std::min({room, lane.requests - lane.posted, longest_chain});
+  const std::size_t count = std::min({room, lane.requests - lane.posted, chain_length_});
   if (count == 0) return;
 
   std::array<ibv_sge, longest_chain> pieces;

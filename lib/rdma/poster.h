@@ -50,6 +50,7 @@ class Poster {
   KeyedAddress local_;
   KeyedAddress remote_;
   std::vector<Lane> lanes_;
+  std::size_t chain_length_ = 1;
   std::uint64_t signal_mask_;  // a request is signalled when its number has none of these bits
   double patience_seconds_;
   std::size_t busy_lanes_ = 0;
