@@ -206,7 +206,9 @@ class TransferProgram final : public Program {
                     current.test->least_share};
     if (rules.least_share > 0 && std::ranges::any_of(test[0].locations(), &Location::on_host)) {
       rules.links = [this, gpu = test[0].executor.index] {
-        return gpu_back_end_->system().links(gpu);
+        auto links = gpu_back_end_->system().links(gpu);
+        if (machine().is_virtual && !links.empty()) links.resize(1);  // the bridges are emulated
+        return links;
       };
     }
     return with_rules(engine_->make(test), rules);

@@ -89,12 +89,15 @@ class RuledWorkload final : public Workload {
   void require_share(const Description& description) const {
     const auto& ceiling = *description.ceiling;
     const double rate = static_cast<double>(description.pass_bytes) * passes_ / seconds_;
-    if (rate >= rules_.least_share * ceiling.bytes_per_second) return;
+    // Healthy links give as little as 55% when both directions are busy.
+    const bool both_ways = std::ranges::count(description.parts, "transfer", &Part::kind) > 1;
+    const double least_share = rules_.least_share * (both_ways ? 0.6 : 1);
+    if (rate >= least_share * ceiling.bytes_per_second) return;
     throw Failure(
         "{:.4g} GB/s is {:.0f}% of the ceiling of {:.4g} GB/s ({}), and {:.0f}% passes; use a "
         "large size on an idle machine, and see `bytepath topology` for the links",
         rate / 1e9, 100 * rate / ceiling.bytes_per_second, ceiling.bytes_per_second / 1e9,
-        ceiling.source, 100 * rules_.least_share);
+        ceiling.source, 100 * least_share);
   }
 
   std::unique_ptr<Workload> inner_;

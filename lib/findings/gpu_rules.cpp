@@ -65,6 +65,16 @@ struct Member {
   const Figure* figure;
 };
 
+// Two GPUs below one switch are nearer than two that are not, by design.
+std::ptrdiff_t shared_links(const RunView& run, const std::vector<int>& gpus) {
+  const auto* one = gpus.size() == 2 ? gpu_state(run, gpus[0]) : nullptr;
+  const auto* other = one ? gpu_state(run, gpus[1]) : nullptr;
+  if (!other) return 0;
+  return std::ranges::count_if(one->links, [&](const PcieHop& hop) {
+    return std::ranges::count(other->links, hop.device, &PcieHop::device) > 0;
+  });
+}
+
 // Benchmarks that differ only in their GPUs, which are of the same model and linked in one way.
 std::vector<std::vector<Member>> groups_of_peers(const RunView& run) {
   std::map<std::pair<Name, std::string>, std::vector<Member>> groups;
@@ -80,6 +90,7 @@ std::vector<std::vector<Member>> groups_of_peers(const RunView& run) {
       common = common.without(key);
       if (const auto* state = gpu_state(run, *gpu)) likeness += "/" + state->model;
     }
+    if (likeness.starts_with("PCIe")) likeness += std::to_string(shared_links(run, member.gpus));
     if (!member.gpus.empty()) groups[{common, likeness}].push_back(member);
   }
   std::vector<std::vector<Member>> all;

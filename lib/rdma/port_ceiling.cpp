@@ -13,7 +13,7 @@ std::optional<Ceiling> port_ceiling(const std::vector<std::array<PortUse, 2>>& f
   bool certain = true;
   for (const auto& ends : flows) {
     const double slower = std::min(ends[0].bytes_per_second, ends[1].bytes_per_second);
-    if (slower <= 0) return std::nullopt;
+    if (slower <= 0 || ends[0].port == ends[1].port) return std::nullopt;
     for (std::size_t side = 0; side < 2; ++side) {
       double& load = loads[side][ends[side].port];
       load = std::min(load + slower, ends[side].bytes_per_second);

@@ -19,7 +19,7 @@ struct PortUse {
 
 // The most that flows, each as source and destination, can carry together. A port counts once in
 // each direction. Traffic that stays inside an adapter need not pass the port, so its ceiling is
-// only an estimate.
+// only an estimate; from a port to itself there is none.
 std::optional<Ceiling> port_ceiling(const std::vector<std::array<PortUse, 2>>& flows);
 
 }  // namespace bytepath::rdma

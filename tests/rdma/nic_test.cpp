@@ -88,7 +88,8 @@ TEST(PortCeiling, CountsEachPortOnceInEachDirection) {
   EXPECT_EQ(one_way.source, "100 Gb/s of n1/b:1");
   EXPECT_EQ(port_ceiling({{a, b}, {a, b}})->bytes_per_second, 12.5e9);
   EXPECT_EQ(port_ceiling({{a, b}, {b, a}})->bytes_per_second, 25e9);
-  EXPECT_FALSE(port_ceiling({{a, a}})->certain);
+  EXPECT_FALSE(port_ceiling({{a, a}}));
+  EXPECT_FALSE(port_ceiling({{a, PortUse{"n0/a:2", "n0/1", 25e9, true}}})->certain);
   EXPECT_FALSE(port_ceiling({{a, PortUse{"n1/rxe0:1", "n1/2", 1e9, false}}})->certain);
   EXPECT_FALSE(port_ceiling({{a, PortUse{}}}));
 }

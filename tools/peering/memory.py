@@ -38,7 +38,8 @@ def likwid(kernel: str, total_bytes: int, threads: int, passes: int = PASSES) ->
 
 
 def best_likwid(kind: str, total_bytes: int, threads: int) -> tuple[str, Measure]:
-    """Tries each of its double-precision kernels of that kind that this CPU can run."""
+    """Tries each of its double-precision kernels of that kind that this CPU can run, on a quarter
+    of the size, since touching its arrays takes most of its time."""
     flags = Path("/proc/cpuinfo").read_text()
     pattern = rf"^{kind}(?:_mem)?(?:_(?:sse|avx|avx512|neon|sve\d*))?(?:_fma)?(?= )"
     rates = {}
@@ -46,7 +47,7 @@ def best_likwid(kind: str, total_bytes: int, threads: int) -> tuple[str, Measure
         if "avx512" in kernel and "avx512f" not in flags:
             continue
         try:
-            rates[kernel] = likwid(kernel, total_bytes, threads, PASSES // 2)
+            rates[kernel] = likwid(kernel, total_bytes // 4, threads)
         except PeerError:
             continue  # an instruction that this CPU lacks
     if not rates:

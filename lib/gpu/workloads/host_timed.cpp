@@ -16,6 +16,7 @@ std::vector<int> free_cpus(const System& system, const LinkCopy& copy, std::size
   for (const int busy : plan_load(system.machine(), copy.busy_cpus, {}, node).cpus) {
     std::erase(cpus, busy);
   }
+  cpus.resize(threads);  // the readers skip the first core's siblings, so more may be left
   return cpus;
 }
 

@@ -65,9 +65,10 @@ std::vector<gpu::Flow> flows_of(gpu::Runtime& runtime, const Transfer& transfer)
       if (lack_access(runtime, from, to)) {
         flows.insert(flows.end(), {{from, {}, bytes}, {{}, to, bytes}});
       } else {
-        // Between device memories the runtime may run a kernel.
+        // Between device memories the runtime may run a kernel, whose cache can serve a pull. A
+        // push has to cross the link.
         flows.insert(flows.end(), from == to ? 2 : 1,
-                     {from, to, bytes, from && to ? own : gpu::End()});
+                     {from, to, bytes, from && to == own ? own : gpu::End()});
       }
     }
   }

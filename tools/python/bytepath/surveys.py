@@ -37,10 +37,13 @@ def read_survey(folder: Path) -> Survey:
         runs: dict[int, Run] = {}
         failed_steps = {}
         for step in json["steps"]:
+            has_error_rows = False
             if step["results"]:
                 run = runs.setdefault(step["run"], Run(folder, in_survey=True))
                 run.files.append(read_results(folder / step["results"]))
-            elif step["outcome"] == "failed":
+                has_error_rows = any(one.error for one in run.files[-1].measurements.values())
+            # A program can also fail after it wrote good results.
+            if step["outcome"] == "failed" and not has_error_rows:
                 failed_steps[str(step["name"])] = str(step["reason"])
         return Survey(
             folder,
