@@ -2,6 +2,7 @@
 
 import os
 import re
+import subprocess
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
@@ -58,7 +59,8 @@ def best_likwid(kind: str, total_bytes: int, threads: int) -> tuple[str, Measure
 
 def mbw_memcpy(size: int) -> float:
     # Up to 1.3 the labels of its first two methods are swapped: -t1 is the one that calls memcpy.
-    mended = re.search(r"benchmark v(1\.[4-9]|[2-9])", output_of("mbw", "-h"))
+    usage = subprocess.run(["mbw", "-h"], capture_output=True, text=True).stdout  # it exits 1
+    mended = re.search(r"benchmark v(1\.[4-9]|[2-9])", usage)
     method = "-t0" if mended else "-t1"
     text = output_of("mbw", "-q", "-n", str(PASSES), method, str(size // MIB))
     return number_after("^AVG.*Copy:", text) * MIB / 1e9
