@@ -128,6 +128,15 @@ std::vector<PcieHop> pcie_hops(const std::vector<PciDevice>& path) {
   return hops;
 }
 
+std::vector<PcieHop> binding_hops(std::vector<PcieHop> hops, bool is_virtual) {
+  if (!is_virtual || hops.empty()) return hops;
+  // What an emulated port shows for a device that has no link of its own, such as a virtual GPU.
+  const PcieHop& own = hops.front();
+  const bool invented = own.link.gigatransfers == 2.5 && own.link.width == 1 && !own.is_degraded();
+  hops.resize(invented ? 0 : 1);
+  return hops;
+}
+
 std::optional<Ceiling> pcie_ceiling(const std::vector<PcieHop>& hops, bool is_virtual) {
   if (hops.empty()) return std::nullopt;
   const auto& slowest = *std::ranges::min_element(

@@ -42,6 +42,10 @@ struct PcieHop {
   std::string port;  // empty where none is visible, as in many virtual machines
   PcieLink link;
   std::optional<PcieLink> possible;  // the best that both ends allow
+
+  bool is_degraded() const {
+    return possible && link.bytes_per_second() < possible->bytes_per_second();
+  }
 };
 
 std::vector<PciDevice> read_pci_devices(const std::string& root = "");
@@ -54,6 +58,10 @@ std::vector<PciDevice> pci_path(const std::vector<PciDevice>& devices, const Pci
 
 // The links of such a path whose state is known, nearest the device first.
 std::vector<PcieHop> pcie_hops(const std::vector<PciDevice>& path);
+
+// Those that limit the device. A hypervisor's bridges claim speeds that bind nothing, so in a
+// virtual machine that is at most the device's own link.
+std::vector<PcieHop> binding_hops(std::vector<PcieHop> hops, bool is_virtual);
 
 // The slowest of them. A hypervisor may invent links, so there it is an estimate.
 std::optional<Ceiling> pcie_ceiling(const std::vector<PcieHop>& hops, bool is_virtual);

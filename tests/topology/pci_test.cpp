@@ -55,6 +55,16 @@ TEST_F(PciTree, AnUnknownLinkGivesNoCeiling) {
   EXPECT_FALSE(pcie_ceiling(pcie_hops(read_pci_path("0000:01:00.0", root.path())), false));
 }
 
+TEST(BindingHops, AVirtualMachineKeepsOnlyALinkOfTheDevicesOwn) {
+  const PcieHop own{"gpu", "port", {16, 16}}, emulated{"switch", "root", {2.5, 1}};
+  const PcieHop degraded{"gpu", "port", {2.5, 1}, PcieLink{16, 16}};
+  EXPECT_EQ(binding_hops({own, emulated}, false).size(), 2U);
+  EXPECT_THAT(binding_hops({own, emulated}, true),
+              testing::ElementsAre(testing::Field(&PcieHop::device, "gpu")));
+  EXPECT_TRUE(binding_hops({emulated}, true).empty());
+  EXPECT_EQ(binding_hops({degraded}, true).size(), 1U);
+}
+
 TEST(PcieLink, RatesFollowEachGenerationsCoding) {
   EXPECT_NEAR((PcieLink{5, 16}.bytes_per_second()), 8e9, 1);
   EXPECT_NEAR((PcieLink{32, 16}.bytes_per_second()), 63.02e9, 1e7);
