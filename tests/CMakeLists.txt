@@ -52,6 +52,7 @@ add_subdirectory(python)
 add_subdirectory(findings)
 add_subdirectory(survey)
 add_subdirectory(released)
+add_subdirectory(stress)
 
 get_property(guest_tests GLOBAL PROPERTY guest_tests)
 add_test(NAME guest WORKING_DIRECTORY ${PROJECT_BINARY_DIR}

@@ -6,6 +6,7 @@
 #include <exception>
 #include <stdexcept>
 #include <string>
+#include <string_view>
 #include <utility>
 
 namespace bytepath {
@@ -41,6 +42,15 @@ using Unavailable = ErrorOf<Status::unavailable>;
 
 // The exception being handled, as an Error. Call it inside a catch block.
 Error current_error();
+
+// What `step` returns. Its error gets the place, such as a flag's name, put in front.
+auto named(std::string_view place, const auto& step) {
+  try {
+    return step();
+  } catch (const Error& error) {
+    throw Error(error.status(), fmt::format("{}: {}", place, error.what()));
+  }
+}
 
 // The system's words for an errno value.
 std::string system_message(int code);

@@ -13,6 +13,7 @@
 #include <memory>
 
 #include "core/error.h"
+#include "core/host_name.h"
 #include "core/interrupt.h"
 #include "core/size.h"
 #include "core/text.h"
@@ -21,6 +22,8 @@ namespace bytepath {
 namespace {
 
 namespace fs = std::filesystem;
+
+constexpr std::uint64_t mount_root = 0x2000;  // STATX_ATTR_MOUNT_ROOT, which older headers lack
 
 struct Closer {
   void operator()(std::FILE* file) const { std::fclose(file); }
@@ -60,9 +63,7 @@ std::string final_target(const std::string& path) {
 
 // In the target's folder, since only a rename within one file system is atomic.
 std::string draft_path(const std::string& target) {
-  std::array<char, 256> host{};
-  gethostname(host.data(), host.size() - 1);
-  return fs::path(target).replace_filename(fmt::format(".bytepath-{}-{}", host.data(), getpid()));
+  return fs::path(target).replace_filename(fmt::format(".bytepath-{}-{}", host_name(), getpid()));
 }
 
 }  // namespace
@@ -77,9 +78,9 @@ std::string read_attribute(const std::string& path) {
 
 std::vector<std::string> list_folder(const std::string& path) {
   std::vector<std::string> names;
-  std::error_code ignored;
-  for (const auto& entry : fs::directory_iterator(path, ignored)) {
-    names.push_back(entry.path().filename());
+  std::error_code error;
+  for (fs::directory_iterator entry(path, error), end; entry != end; entry.increment(error)) {
+    names.push_back(entry->path().filename());
   }
   std::ranges::sort(names);
   return names;
@@ -111,7 +112,7 @@ void check_writable(const std::string& path) {
   if (access(path.c_str(), W_OK) != 0 && errno != ENOENT) refuse(errno);
   if (is_stream(path)) return;
   if (struct statx about{}; statx(AT_FDCWD, path.c_str(), 0, 0, &about) == 0 &&
-                            (about.stx_attributes & STATX_ATTR_MOUNT_ROOT) != 0) {
+                            (about.stx_attributes & mount_root) != 0) {
     throw BadInput("cannot replace '{}', which is mounted by itself; mount its folder", path);
   }
 
@@ -147,6 +148,13 @@ void replace_file(const std::string& path, std::string_view contents) {
     unlink(draft.c_str());
     fail(code);
   }
+}
+
+void replace_files(const std::vector<FileText>& files) {
+  // A pipe may block for ever, so an interrupt must get through while it is written.
+  std::optional<DeferInterrupts> defer;
+  if (std::ranges::none_of(files, is_stream, &FileText::path)) defer.emplace();
+  for (const auto& [path, contents] : files) replace_file(path, contents);
 }
 
 }  // namespace bytepath

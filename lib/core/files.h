@@ -30,4 +30,12 @@ void check_writable(const std::string& path);
 // device or pipe is written in place. Throws Failure.
 void replace_file(const std::string& path, std::string_view contents);
 
+struct FileText {
+  std::string path;
+  std::string contents;
+};
+
+// For files that belong together: an interrupt does not leave one new and another old.
+void replace_files(const std::vector<FileText>& files);
+
 }  // namespace bytepath

@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include <cctype>
+#include <locale>
 
 namespace bytepath {
 namespace {
@@ -21,7 +21,7 @@ std::string_view trim(std::string_view text) {
 std::string to_lower(std::string_view text) {
   std::string lower(text);
   for (char& letter : lower) {
-    letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
+    letter = std::tolower(letter, std::locale::classic());  // a Turkish "I" would not become "i"
   }
   return lower;
 }

@@ -69,12 +69,7 @@ bool some_nodes_closed(const Machine& machine) {
 }  // namespace
 
 std::size_t auto_size(const Machine& machine, std::size_t arrays, Placement placement) {
-  std::vector<int> every_cpu;
-  for (const auto& cache : machine.caches) {
-    every_cpu.insert(every_cpu.end(), cache.cpus.begin(), cache.cpus.end());
-  }
-  auto size =
-      std::bit_ceil(std::max(smallest_auto_size, cache_multiple * machine.cache_bytes(every_cpu)));
+  auto size = std::bit_ceil(std::max(smallest_auto_size, cache_multiple * machine.cache_bytes()));
 
   // Totals and not what is free just now, so that the size is the same in every run.
   auto allowed = machine.limits.memory_bytes;

@@ -72,6 +72,7 @@ bool has_several_nodes(const Machine& machine) {
 }
 
 void check_binding_allowed(const Machine& machine) {
+  if (machine.hides_nodes) throw Unavailable("{}", hidden_nodes_message);
   if (!has_several_nodes(machine)) return;
   if (mbind(nullptr, 0, MPOL_DEFAULT, nullptr, 0, 0) != 0) refuse_binding("mbind");
   if (move_pages(0, 0, nullptr, nullptr, nullptr, 0) != 0) refuse_binding("move_pages");

@@ -1,9 +1,6 @@
 #include "ranks/ranks.h"
 
-#include <unistd.h>
-
 #include <algorithm>
-#include <array>
 
 #include "core/version.h"
 #include "ranks/wire.h"
@@ -119,12 +116,6 @@ void Ranks::lose(const Error& error) {
 
 OneRank::OneRank(double patience_seconds) : Ranks(0, 1, patience_seconds) {
   introduce(host_name(), version());
-}
-
-std::string host_name() {
-  std::array<char, 256> name{};
-  gethostname(name.data(), name.size() - 1);
-  return name.data();
 }
 
 }  // namespace bytepath

@@ -15,6 +15,7 @@
 #include <vector>
 
 #include "core/error.h"
+#include "core/host_name.h"
 
 namespace bytepath {
 
@@ -97,8 +98,6 @@ class OneRank final : public Ranks {
  private:
   std::vector<std::string> exchange(const std::string& mine) override { return {mine}; }
 };
-
-std::string host_name();
 
 template <class Value>
 std::vector<std::vector<Value>> Ranks::all_gather_lists(const std::vector<Value>& mine) {

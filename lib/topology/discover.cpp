@@ -24,8 +24,12 @@ bool runs_on_hypervisor(const std::string& root) {
          says("Compute Engine") || (says("Amazon EC2") && !says(".metal"));
 }
 
+std::string node_folder(const std::string& root, const Node& node) {
+  return fmt::format("{}/sys/devices/system/node/node{}", root, node.id);
+}
+
 void read_node_state(const std::string& root, Node& node) {
-  const auto folder = fmt::format("{}/sys/devices/system/node/node{}", root, node.id);
+  const auto folder = node_folder(root, node);
   if (const auto meminfo = read_file(folder + "/meminfo")) {
     node.available_bytes = 0;
     for (const char* field : {"MemFree:", "Active(file):", "Inactive(file):", "SReclaimable:"}) {
@@ -37,6 +41,25 @@ void read_node_state(const std::string& root, Node& node) {
     node.distances.push_back(to_number<int>(word).value_or(0));
   }
   node.free_huge_pages = read_free_huge_pages(folder + "/hugepages");
+}
+
+// Where sysfs is closed, hwloc makes up one node, or finds nodes without memory.
+void settle_unreadable_nodes(const std::string& root, Machine& machine) {
+  const auto kernel_agrees = [&](const Node& node) {
+    const auto kib = field_value(read_attribute(node_folder(root, node) + "/meminfo"), "MemTotal:");
+    if (!kib) return false;
+    const auto [least, most] = std::minmax({*kib * KiB, node.memory_bytes});
+    return most - least <= most / 8;  // a balloon may move meanwhile
+  };
+  if (std::ranges::all_of(machine.nodes, kernel_agrees)) return;
+  const auto status = read_attribute(root + "/proc/self/status");
+  const auto fields = words(status);
+  const auto allowed = std::ranges::find(fields, "Mems_allowed_list:");
+  machine.hides_nodes =
+      machine.nodes.size() > 1 || (fields.end() - allowed > 1 && allowed[1] != "0");
+  if (machine.nodes.size() > 1) return;
+  machine.nodes.front().memory_bytes = machine.limits.memory_bytes;
+  machine.nodes.front().available_bytes = machine.limits.available_bytes;
 }
 
 // Under `numactl --membind` the other nodes are as closed as under a cpuset.
@@ -74,6 +97,7 @@ Machine discover_machine(const std::string& root) {
   for (auto& node : machine.nodes) read_node_state(root, node);
   read_memory_policy(root, machine);
   machine.limits = read_limits(root);
+  settle_unreadable_nodes(root, machine);
   machine.pages = read_page_settings(root);
   machine.pci = read_pci_devices(root);
   machine.dram = read_dram(root);

@@ -2,6 +2,7 @@
 
 #include <sys/mman.h>
 #include <sys/resource.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <vector>
@@ -109,8 +110,13 @@ std::optional<std::size_t> field_value(std::string_view text, std::string_view n
 
 Limits read_limits(const std::string& root) {
   const auto meminfo = read_attribute(root + "/proc/meminfo");
-  Limits limits{.memory_bytes = field_value(meminfo, "MemTotal:").value_or(0) * KiB,
-                .available_bytes = field_value(meminfo, "MemAvailable:").value_or(0) * KiB,
+  // A hardened service has no /proc/meminfo. The system call knows nothing of droppable caches.
+  const auto bytes_of = [&](const char* field, int pages) {
+    const auto kib = field_value(meminfo, field);
+    return kib ? *kib * KiB : static_cast<std::size_t>(sysconf(pages) * sysconf(_SC_PAGESIZE));
+  };
+  Limits limits{.memory_bytes = bytes_of("MemTotal:", _SC_PHYS_PAGES),
+                .available_bytes = bytes_of("MemAvailable:", _SC_AVPHYS_PAGES),
                 .address_space_bytes = resource_limit(RLIMIT_AS),
                 .locked_bytes = resource_limit(RLIMIT_MEMLOCK)};
   limits.locked_limit_binds = limits.locked_bytes && !can_lock(*limits.locked_bytes + MiB);

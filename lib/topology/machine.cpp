@@ -8,6 +8,25 @@
 #include "core/numbers.h"
 
 namespace bytepath {
+namespace {
+
+std::size_t largest_level(const std::vector<Cache>& caches, const auto& counts) {
+  std::map<int, std::size_t> by_level;
+  std::size_t largest = 0;
+  for (const auto& cache : caches) {
+    if (counts(cache)) largest = std::max(largest, by_level[cache.level] += cache.bytes);
+  }
+  return largest != 0 ? largest : assumed_cache_bytes;
+}
+
+}  // namespace
+
+void Machine::require_this_system() const {
+  if (is_this_system) return;
+  throw BadInput(
+      "the topology is a loaded one, and figures taken here would pass for that machine's; unset "
+      "HWLOC_XMLFILE and HWLOC_SYNTHETIC, or only list and plan");
+}
 
 const Node& Machine::node(int id) const {
   std::vector<int> ids;
@@ -44,14 +63,13 @@ std::vector<int> Machine::nodes_with_memory() const {
 
 std::size_t Machine::cache_bytes(const std::vector<int>& of_cpus) const {
   const std::set<int> wanted(of_cpus.begin(), of_cpus.end());
-  std::map<int, std::size_t> by_level;
-  std::size_t largest = 0;
-  for (const auto& cache : caches) {
-    if (std::ranges::any_of(cache.cpus, [&](int cpu) { return wanted.contains(cpu); })) {
-      largest = std::max(largest, by_level[cache.level] += cache.bytes);
-    }
-  }
-  return largest != 0 ? largest : assumed_cache_bytes;
+  return largest_level(caches, [&](const Cache& cache) {
+    return std::ranges::any_of(cache.cpus, [&](int cpu) { return wanted.contains(cpu); });
+  });
+}
+
+std::size_t Machine::cache_bytes() const {
+  return largest_level(caches, [](const Cache& /*cache*/) { return true; });
 }
 
 std::size_t Machine::line_bytes() const {

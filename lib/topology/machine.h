@@ -57,6 +57,7 @@ struct Machine {
   std::string cpu_model;
   bool is_this_system = true;  // false for a topology loaded through hwloc's variables
   bool is_virtual = false;
+  bool hides_nodes = false;  // it has several, but `nodes` cannot be trusted
   std::size_t total_cpus = 0;
   std::vector<Cpu> cpus;  // those that this process may use
   std::vector<Node> nodes;
@@ -66,6 +67,9 @@ struct Machine {
   PageSettings pages;
   std::vector<PciDevice> pci;
   Dram dram;
+
+  // Throws BadInput for a loaded topology. Call it before measuring.
+  void require_this_system() const;
 
   // Throws BadInput, naming the nodes that exist.
   const Node& node(int id) const;
@@ -77,6 +81,7 @@ struct Machine {
   // The last-level caches in front of these CPUs together, or a lower level where that is larger,
   // as on Arm servers whose system cache is small or hidden.
   std::size_t cache_bytes(const std::vector<int>& of_cpus) const;
+  std::size_t cache_bytes() const;  // of all CPUs, whether or not this process may use them
   std::size_t line_bytes() const;
   std::vector<CacheGroup> cache_groups() const;
 
@@ -90,6 +95,10 @@ inline constexpr std::size_t cache_multiple = 4;
 
 // Where firmware hides the caches, assuming none would pass their figures off as the memory's.
 inline constexpr std::size_t assumed_cache_bytes = std::size_t{64} << 20;
+
+inline constexpr const char* hidden_nodes_message =
+    "this machine has several NUMA nodes, but /sys/devices/system/node does not show them, so "
+    "nothing can be placed on one; make /sys readable";
 
 // `root` stands before /sys, /proc and /run, so that tests can bring their own.
 Machine discover_machine(const std::string& root = "");

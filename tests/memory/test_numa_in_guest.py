@@ -1,29 +1,10 @@
 """Runs in tools/guest: CPUs 0-1 on node 0, CPUs 2-3 on node 1, and node 2 with memory alone."""
 
-from pathlib import Path
-
-import pytest
 from programs import details, measure, path_of, rows, run, strict_json
 
 PROGRAM = "bytepath-memory"
 PINNED = "--variant=nt-s2-p0"
 CPUS = {0: "0-1", 1: "2-3"}
-
-
-@pytest.fixture
-def cgroup(request):
-    """Makes a group with the given files, and returns the prefix of a command that runs in it."""
-    root = Path("/sys/fs/cgroup")
-    (root / "cgroup.subtree_control").write_text("+memory +cpu +cpuset")
-
-    def make(**files):
-        group = root / request.node.name
-        group.mkdir()
-        for name, value in files.items():
-            (group / name.replace("_", ".")).write_text(value)
-        return ["sh", "-c", f'echo $$ >{group}/cgroup.procs && exec "$@"', "sh"]
-
-    return make
 
 
 def test_topology_shows_the_node_without_cpus():

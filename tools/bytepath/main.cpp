@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstdio>
 #include <memory>
+#include <sstream>
 
 #include "core/interrupt.h"
 #include "core/version.h"
@@ -131,7 +132,9 @@ Status run(int argc, char** argv) {
   try {
     app.parse(argc, argv);
   } catch (const CLI::Success& request) {
-    app.exit(request);
+    std::ostringstream answer;
+    app.exit(request, answer);
+    print(answer.str());
     return Status::ok;
   } catch (const CLI::ParseError& error) {
     throw BadInput("{}; see --help", error.what());

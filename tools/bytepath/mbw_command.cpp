@@ -4,11 +4,11 @@
 #include <cstdio>
 #include <set>
 
+#include "core/error.h"
 #include "core/numbers.h"
 #include "core/size.h"
 #include "cpu/plain_kernels.h"
 #include "memory/array_workload.h"
-#include "tools/bytepath/named.h"
 #include "tools/bytepath/output.h"
 #include "topology/cpu_choice.h"
 
@@ -52,9 +52,7 @@ void print_line(const std::string& run, std::size_t method, double seconds, std:
 Status run_mbw(const MbwArguments& arguments) {
   const auto request = understand(arguments);
   const auto machine = discover_machine();
-  if (!machine.is_this_system) {
-    throw BadInput("the topology is a loaded one; unset HWLOC_XMLFILE and HWLOC_SYNTHETIC");
-  }
+  machine.require_this_system();
   ArraySpec spec{
       .counting = Counting::payload, .bytes = request.bytes, .cpus = choose_cpus(machine, 1)};
   check_arrays(machine, spec);

@@ -29,6 +29,7 @@ std::string overview(const Machine& machine) {
 
 std::string nodes(const Machine& machine) {
   std::string text = "\nNUMA nodes\n";
+  if (machine.hides_nodes) return fmt::format("{}  unknown: {}\n", text, hidden_nodes_message);
   for (const auto& node : machine.nodes) {
     text += fmt::format("  {:<3} CPUs {}; ", node.id, format_id_list(node.cpus));
     text += node.memory_bytes == 0

@@ -14,7 +14,6 @@
 #include "core/size.h"
 #include "core/text.h"
 #include "findings/listing.h"
-#include "tools/bytepath/named.h"
 #include "tools/bytepath/survey/folder.h"
 #include "tools/bytepath/survey/manifest.h"
 #include "tools/bytepath/survey/screen.h"
