@@ -4,6 +4,7 @@ project(bytepath VERSION 0.1.0 LANGUAGES CXX
 
 option(BYTEPATH_TESTS "Build the tests" OFF)
 option(BYTEPATH_WERROR "Treat warnings as errors" OFF)
+option(BYTEPATH_PORTABLE "Install the libraries too, and leave MPI and verbs to the site" OFF)
 set(BYTEPATH_SANITIZE "" CACHE STRING "Sanitizers, as for -fsanitize=")
 
 include(cmake/Compiler.cmake)
@@ -19,6 +20,7 @@ add_subdirectory(tools/bytepath)
 add_subdirectory(tools/python)
 
 include(cmake/Install.cmake)
+include(cmake/Packages.cmake)
 
 if(BYTEPATH_TESTS)
   enable_testing()

@@ -1,16 +1,15 @@
-# The programs, and the library for find_package(bytepath).
+# The programs, their manual, and the library for find_package(bytepath).
 include(GNUInstallDirs)
 include(CMakePackageConfigHelpers)
 
+set(programs "")
 foreach(program bytepath bytepath-memory bytepath-gpu bytepath-transfer bytepath-mpi bytepath-rdma)
   if(TARGET ${program})
-    # MPI and ROCm often lie outside the loader's path.
-    set_target_properties(${program} PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
-    install(TARGETS ${program})
+    list(APPEND programs ${program})
   endif()
 endforeach()
+install(TARGETS ${programs})
 
-set_target_properties(bytepath_api PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
 install(TARGETS bytepath_api EXPORT bytepath
   LIBRARY COMPONENT library
   INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
@@ -24,3 +23,12 @@ install(FILES ${PROJECT_BINARY_DIR}/bytepath-config-version.cmake
   DESTINATION ${package_folder} COMPONENT library)
 
 install(DIRECTORY examples/transfers DESTINATION ${CMAKE_INSTALL_DATADIR}/bytepath)
+install(FILES README.md LICENSE TYPE DOC)
+install(DIRECTORY docs examples TYPE DOC)
+
+if(BYTEPATH_PORTABLE)
+  include(cmake/Portable.cmake)
+else()
+  # MPI, ROCm and a conda environment often lie outside the loader's path.
+  set_target_properties(${programs} bytepath_api PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+endif()

@@ -1,8 +1,12 @@
 if(NOT BYTEPATH_HAS_RDMA)
   return()
 endif()
+bytepath_library(site_verbs SOURCES site_verbs.cpp PRIVATE bytepath_core ${CMAKE_DL_LIBS})
+target_include_directories(bytepath_site_verbs SYSTEM PUBLIC ${verbs_INCLUDEDIR})
+
 bytepath_library(rdma
   SOURCES adapter.cpp endpoint.cpp find_nics.cpp nearest.cpp nic.cpp port_ceiling.cpp
     port_errors.cpp poster.cpp
-  PUBLIC bytepath_topology PRIVATE PkgConfig::verbs)
+  PUBLIC bytepath_topology
+  PRIVATE $<IF:$<BOOL:${BYTEPATH_PORTABLE}>,bytepath_site_verbs,PkgConfig::verbs>)
 bytepath_hot_sources(poster.cpp)

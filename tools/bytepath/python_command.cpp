@@ -3,10 +3,12 @@
 #include <unistd.h>
 
 #include <cerrno>
+#include <csignal>
 #include <cstdlib>
 #include <filesystem>
 
 #include "core/error.h"
+#include "tools/bytepath/survey/child.h"
 
 namespace bytepath {
 namespace {
@@ -22,11 +24,21 @@ std::string entry_script() {
   return script;
 }
 
-// Programs are often built on one machine and run on another.
+// Programs are often built on one machine and run on another, where the first python3 on PATH may
+// not be the one with the modules.
 std::string interpreter() {
   const char* chosen = std::getenv("BYTEPATH_PYTHON");
   if (chosen != nullptr && *chosen != '\0') return chosen;
-  return access(BYTEPATH_PYTHON, X_OK) == 0 ? BYTEPATH_PYTHON : "python3";
+  constexpr double deadline_seconds = 60;
+  constexpr const char* suits =
+      "import sys; del sys.path[0]; from importlib.util import find_spec; sys.exit("
+      "sys.version_info < (3, 9) or not all(map(find_spec, ['scipy', 'matplotlib', 'jinja2'])))";
+  for (const char* python : {BYTEPATH_PYTHON, "python3", "/usr/bin/python3"}) {
+    if (survey::run_child({"/usr/bin/env", python, "-c", suits}, deadline_seconds).status == 0) {
+      return python;
+    }
+  }
+  return "python3";  // enough for `check`; the others say what it lacks
 }
 
 }  // namespace
@@ -38,6 +50,11 @@ void exec_python_command(const std::vector<std::string>& words) {
   pointers.reserve(command.size() + 1);
   for (auto& word : command) pointers.push_back(word.data());
   pointers.push_back(nullptr);
+  // main.py lets these through once its handlers stand; before that, they would end in a traceback.
+  sigset_t interrupts;
+  sigemptyset(&interrupts);
+  for (const int signal : {SIGINT, SIGTERM, SIGHUP}) sigaddset(&interrupts, signal);
+  sigprocmask(SIG_BLOCK, &interrupts, nullptr);
   execvp(pointers.front(), pointers.data());
   throw Unavailable(
       "{} needs Python, but {} cannot be run ({}); run `apt install python3-scipy "

@@ -1,0 +1,22 @@
+# All that builds and runs bytepath, for a user without root. See docs/install.md.
+# MPI and the GPU toolkit are left to the site, whose own fit its network and its driver.
+name: bytepath
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - benchmark
+  - cli11
+  - cmake
+  - cxx-compiler
+  - fmt
+  - jinja2
+  - libhwloc
+  - libhwy
+  - libnuma
+  - matplotlib-base
+  - ninja
+  - nlohmann_json
+  - pkg-config
+  - python
+  - scipy
