@@ -14,9 +14,11 @@ dependencies:
   - libhwloc
   - libhwy
   - libnuma
+  - libxml2-devel  # hwloc.pc requires it
   - matplotlib-base
   - ninja
   - nlohmann_json
   - pkg-config
   - python
+  - rdma-core
   - scipy

@@ -1,6 +1,6 @@
 #include "bench/gpu/peer_matrix.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <map>
 #include <set>

@@ -1,6 +1,6 @@
 #include "bench/transfer/matrices.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <map>

@@ -1,6 +1,6 @@
 #include "bench/transfer/printouts.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "bench/transfer/environment.h"
 #include "core/numbers.h"

@@ -1,7 +1,7 @@
 // Errors carry the program's exit status. A message names the place, the cause and the remedy.
 #pragma once
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <exception>
 #include <stdexcept>

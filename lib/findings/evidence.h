@@ -1,7 +1,7 @@
 // What the rules share: reading facts, and wording numbers.
 #pragma once
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <string>
 

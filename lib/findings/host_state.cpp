@@ -1,6 +1,6 @@
 #include "findings/host_state.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <nlohmann/json.hpp>
 

@@ -1,6 +1,6 @@
 #include "findings/network_rules.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <map>

@@ -1,6 +1,6 @@
 #include "gpu/ceilings.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 #include "rdma/port_ceiling.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <map>

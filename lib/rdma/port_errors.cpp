@@ -1,6 +1,6 @@
 #include "rdma/port_errors.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 #include "topology/memory_modules.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <map>
 

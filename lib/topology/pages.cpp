@@ -1,6 +1,6 @@
 #include "topology/pages.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <unistd.h>
 
 #include <algorithm>

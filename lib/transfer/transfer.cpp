@@ -1,6 +1,6 @@
 #include "transfer/transfer.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <string_view>
 

@@ -1,7 +1,7 @@
 // Machines as the kernel's drivers show them in sysfs.
 #pragma once
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <map>
 #include <string>

@@ -1,5 +1,5 @@
 // Each rule that compares figures: a case that fires it, and a near miss.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <functional>
 

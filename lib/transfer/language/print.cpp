@@ -1,6 +1,6 @@
 #include "transfer/language/print.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cstdint>

@@ -1,6 +1,6 @@
 #include "tools/bytepath/survey/hardware.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 
