@@ -6,12 +6,12 @@ from programs import QUICK, run
 
 
 @pytest.fixture
-def bytepath(capsys):
+def bytepath(capfd):
     """A subcommand in this process, which spares importing SciPy and matplotlib for each case."""
 
     def call(*words, status=0):
         actual = main([str(word) for word in words])
-        out, err = capsys.readouterr()
+        out, err = capfd.readouterr()
         assert actual == status, f"status {actual}\n{out}\n{err}"
         return SimpleNamespace(stdout=out, stderr=err)
 

@@ -117,6 +117,7 @@ def test_a_bad_host_makes_no_expectation(bytepath, rack, tmp_path):
         ("[]", "not a file for --expect"),
         ('{"min_gbps": {}}', "'min_gbps' is unknown"),
         ('{"devices": {"gpu": 8}}', "'gpu' is unknown"),
+        ('{"min_GBps": {"a": 9}, "min_GBps": {"b": 1}}', "'min_GBps' stands twice"),
         ('{"devices": {"gpus": "8"}}', "give a count"),
         ('{"min_GBps": {"a": NaN}}', "give a number above 0"),
         ('{"min_GBps": {"latency/size:auto": 1}}', "is measured in ns"),
@@ -131,6 +132,9 @@ def test_nothing_to_judge_is_no_pass(bytepath, rack, tmp_path):
     assert "no survey here" in bytepath("check", tmp_path, status=2).stderr
     assert "one host is no fleet" in bytepath("check", rack(1), status=2).stderr
     assert "no benchmark" in bytepath("check", rack(1, 2), "--filter=none", status=2).stderr
+    (tmp_path / "e.json").write_text('{"min_GBps": {"memory/read/size:auto": 999}}')
+    words = [rack(1) / "node01", "--expect", tmp_path / "e.json", "--filter=h2d"]
+    assert "leaves nothing that it expects" in bytepath("check", *words, status=2).stderr
     write_survey(tmp_path / "again", [{"a": 1}], "node01")
     assert "both surveys of node01" in bytepath("check", tmp_path, status=2).stderr
 
@@ -139,7 +143,8 @@ def test_host_lists_expand_as_slurms(bytepath, rack):
     assert expand_hosts("a[08-10,3],b\nr[1-2]n[1-2]") == (
         ["a08", "a09", "a10", "a3", "b", "r1n1", "r1n2", "r2n1", "r2n2"]
     )
-    for text in ["", "a[1-", "a[3-1]", "a[x]", "a[1-999999999]"]:
+    assert expand_hosts("\ufeffa\r\n\r\n\tb\u00a0\r\n") == ["a", "b"]
+    for text in ["", "a[1-", "a[3-1]", "a[x]", "a[1-999999999]", "a slots=8", "# rack", '"a";"b"']:
         assert "--hosts" in bytepath("check", rack(1), "--hosts", text, status=2).stderr
 
 

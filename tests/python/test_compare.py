@@ -133,6 +133,39 @@ def test_bad_files_are_refused_with_their_cause(bytepath, tmp_path, spoil, cause
     assert cause in bytepath("compare", good, tmp_path / "bad.json", status=2).stderr
 
 
+def test_a_side_that_holds_the_other_is_refused(bytepath, tmp_path):
+    write_results(tmp_path / "old.json", {"a": around(100)})
+    write_survey(tmp_path / "new", [{"a": rate} for rate in around(93)])
+    assert (
+        "in both BASE and NEW" in bytepath("compare", tmp_path, tmp_path / "new", status=2).stderr
+    )
+
+
+def test_it_warns_that_several_hosts_count_as_noise(bytepath, tmp_path):
+    for name in "ab":
+        write_survey(tmp_path / name, [{"a": 100}], name)
+    assert "use `bytepath check`" in bytepath("compare", tmp_path, tmp_path).stderr
+
+
+def test_another_programs_file_with_a_skipped_benchmark_and_a_rewritten_date(bytepath, tmp_path):
+    def write(name, **figures):
+        skip = {"skipped": True, "skip_message": "no AVX", "real_time": 0}
+        rows = [
+            {"name": key, "time_unit": "us"} | ({"real_time": value} if value else skip)
+            for key, values in figures.items()
+            for value in values
+        ]
+        context = {"date": "2026-03-01T09:30:00.0000000Z"}
+        (tmp_path / name).write_text(json.dumps({"context": context, "benchmarks": rows}))
+        return tmp_path / name
+
+    skipping = write("skipping.json", a=around(2), b=[None])
+    assert verdicts(bytepath("compare", skipping, skipping)) == {"a": "same"}
+    whole = write("whole.json", a=around(1), b=around(1))
+    done = bytepath("compare", whole, skipping, status=1)
+    assert verdicts(done) == {"b": "missing: no AVX", "a": "slower"}
+
+
 def test_absent_files_and_empty_folders_are_refused(bytepath, tmp_path):
     assert "no results here" in bytepath("compare", tmp_path, tmp_path, status=2).stderr
     assert "No such file" in bytepath("compare", tmp_path / "x", tmp_path, status=2).stderr

@@ -30,7 +30,8 @@ def test_without_modules_only_check_works(tmp_path):
     run("bytepath", "check", *surveys, env=bare)
     for name in ["report", "compare"]:
         message = run("bytepath", name, *surveys, env=bare, status=3).stderr
-        assert "needs the module" in message and "apt install" in message
+        assert "No module named" in message and "apt install" in message
+        assert message.count("\n") == 1
 
 
 def test_a_name_outside_the_locale_is_still_printed(tmp_path):

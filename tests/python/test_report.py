@@ -96,6 +96,40 @@ def test_threads_nodes_hosts_and_fresh_buffers_each_have_their_view(report, tmp_
     assert "3.20 the first pass 1.15 36%" in page["warmth"]
 
 
+def test_the_median_of_two_runs_is_not_the_better_one(report, tmp_path):
+    survey = write_survey(tmp_path / "survey", [{"copy": 10}, {"copy": 20}])
+    assert "copy 15.0 GB/s" in report(survey)["summary"]
+
+
+def test_a_hypervisors_bridge_is_not_drawn_as_degraded(report, tmp_path):
+    slow, fast = {"GTps": 2.5, "width": 1, "GBps": 0.25}, {"GTps": 16, "width": 16, "GBps": 31.5}
+    hops = [{"device": "own", "link": fast, "possible": fast}]
+    hops += [{"device": "bridge", "link": slow, "possible": fast}]
+    gpu = {"index": 0, "name": "G", "pci_address": "own", "memory_bytes": 1, "node": 0}
+    host = {"nodes": [{"id": 0, "cpus": [0], "memory_bytes": 1, "kind": ""}]}
+    host["gpus"] = [gpu | {"links_under_load": hops}]
+    for virtual in [False, True]:
+        path = write_results(tmp_path / "r.json", {"a": 1}, host | {"virtual": virtual})
+        assert ("▲ 2.5 GT/s x1" in report(path)["topology"]) != virtual
+
+
+def test_many_nodes_and_virtual_functions_make_a_short_picture(report, tmp_path):
+    def node(id, cpus, gibibytes, kind=""):
+        return {"id": id, "cpus": [0] * cpus, "memory_bytes": gibibytes << 30, "kind": kind}
+
+    nodes = [node(id, 16, 32) for id in range(24)]
+    nodes += [node(30, 4, 0), node(40, 0, 16, "HBM"), node(41, 0, 0)]
+    nic = {"port": 1, "active": True, "link_layer": "Ethernet", "GBps": 25, "node": 0}
+    nics = [nic | {"device": f"mlx5_{n}", "pci_address": str(n)} for n in range(128)]
+    figures = {f"numa/read/cpu_node:{n}/memory_node:{n}": 40 if n == 7 else 99 for n in range(24)}
+    path = write_results(tmp_path / "r.json", figures, {"nodes": nodes, "nics": nics})
+    picture = report(path)["topology"]
+    assert re.findall(r"Nodes? [\d–]+", picture) == ["Node 0", "Nodes 1–23", "Node 30", "Node 40"]
+    for text in ["16 CPUs each Memory 32 GiB each", "read 40.0 – 99.0 GB/s", "HBM", "no CPUs"]:
+        assert text in picture
+    assert picture.count("mlx5_") == 12
+
+
 def test_a_rack_shows_the_host_that_lags(report, tmp_path):
     for number in range(5):
         figures = gpu_figures(Random(), noise=0) | {
@@ -134,12 +168,29 @@ def test_a_bad_row_of_a_recording_is_named(bytepath, tmp_path, row):
     assert "w.csv:2: " in done.stderr
 
 
-def test_samples_saved_by_a_spreadsheet_read_the_same(tmp_path):
+def test_a_recording_in_another_form_is_not_passed_over_or_misdrawn(bytepath, tmp_path):
+    scope = {"name": "machine", "read_GBps": 1, "write_GBps": 1, "total_GBps": 2}
+    lines = [
+        {"format": 1, "type": "sample", "elapsed_seconds": n, "scopes": [scope]} for n in (1, 2)
+    ]
+    text = "".join(json.dumps(line) + "\n" for line in lines)
+    write_results(tmp_path / "r.json", {"a": 1})
+    for data, cause in [
+        (text.encode("utf-16"), "save it as UTF-8"),
+        (json.dumps(lines, indent=2).encode(), "jq needs -c"),
+        (text.encode() * 2, "its time goes back"),
+    ]:
+        (tmp_path / "w.jsonl").write_bytes(data)
+        assert cause in bytepath("report", tmp_path, "-o", tmp_path / "p.html", status=2).stderr
+
+
+@pytest.mark.parametrize("separator", ",;\t")
+def test_samples_saved_by_a_spreadsheet_read_the_same(tmp_path, separator):
     text = (
         'Bytes, Name ,Seconds\r\n\r\n8,"a,b/manual_time",1E-3\r\n,,\r\n8,"a,b/manual_time",0.5\r\n'
     )
-    (tmp_path / "s.csv").write_bytes(text.encode("utf-8-sig"))
-    samples = read_samples(tmp_path / "s.csv")["a,b"]
+    (tmp_path / "s.csv").write_bytes(text.replace(",", separator).encode("utf-8-sig"))
+    samples = read_samples(tmp_path / "s.csv")[f"a{separator}b"]
     assert (samples.pass_bytes, list(samples.seconds)) == (8, [0.001, 0.5])
 
 
@@ -150,7 +201,8 @@ def test_thinning_a_long_series_keeps_a_single_stall():
 
 
 @pytest.mark.parametrize(
-    "row", ["a,0,1,0.1", "a,0,1,0,8", "a,0,1,0,001,8", "a/manual_time,0,1,1,10"]
+    "row",
+    ["a/b,0,1,0.1", "a/b,0,1,0,8", "a/b,0,1,0,001,8", "a/manual_time,0,1,1,10", "Total,0,1,1,8"],
 )
 def test_a_bad_sample_is_named_and_the_old_page_stays(bytepath, tmp_path, row):
     samples = write_samples(tmp_path / "s.csv", {"a": [1]})
@@ -170,5 +222,5 @@ def test_bad_requests_are_refused(bytepath, measured, tmp_path):
     assert "is a folder" in refusal(results, out=tmp_path)
     assert "cannot write it" in refusal(results, out=tmp_path / "absent/page.html")
     assert "no benchmark is left" in refusal(results, "--filter=none")
-    (tmp_path / "s.csv").write_text("name;seconds;bytes\n")
-    assert "keep the header and the commas" in refusal(tmp_path / "s.csv")
+    (tmp_path / "s.csv").write_text("name,time,bytes\n")
+    assert "keep the header" in refusal(tmp_path / "s.csv")

@@ -2,21 +2,21 @@
 
 import argparse
 import importlib
-import io
 import re
-import signal
-import sys
 from pathlib import Path
 from typing import NoReturn
 
-from bytepath.errors import BadInput, Status
-
-DEBIAN_PACKAGES = "python3-scipy python3-matplotlib python3-jinja2"
+from bytepath import libraries
+from bytepath.console import show, tell
+from bytepath.errors import BadInput, Error, Status, Unavailable
 
 
 class Parser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
         raise BadInput(f"{message}; see --help")
+
+    def print_help(self, file: object = None) -> None:
+        show(self.format_help().rstrip())
 
 
 def percentage(text: str) -> float:
@@ -82,38 +82,28 @@ def check_flags(parser: Parser) -> None:
     add("--write-expect", type=path, metavar="FILE", help="make that file from one good host")
 
 
-SUBCOMMANDS = {
-    "report": (report_flags, "bytepath.report.command"),
-    "compare": (compare_flags, "bytepath.gate.command"),
-    "check": (check_flags, "bytepath.rack.command"),
-}
-
-
 def run(name: str, words: list[str]) -> Status:
-    add_flags, module = SUBCOMMANDS[name]
     parser = Parser(prog=f"bytepath {name}", allow_abbrev=False)
-    add_flags(parser)
+    {"report": report_flags, "compare": compare_flags, "check": check_flags}[name](parser)
     arguments = parser.parse_args(words)
-    return Status(importlib.import_module(module).run(arguments))
+    if name == "report":
+        command = libraries.load_with_matplotlib(name, "bytepath.report.command")
+    elif name == "compare":
+        command = libraries.load(name, "bytepath.gate.command")
+    else:
+        command = importlib.import_module("bytepath.rack.command")
+    return Status(command.run(arguments))
 
 
 def main(words: list[str]) -> int:
-    signal.signal(signal.SIGPIPE, signal.SIG_DFL)
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")  # a name need not fit the locale
     try:
         return run(words[0], words[1:])
-    except BadInput as error:
-        print(f"bytepath: {error}", file=sys.stderr)
-        return Status.BAD_INPUT
-    except ImportError as error:
-        print(
-            f"bytepath: {words[0]} needs the module {error.name}, which {sys.executable} cannot "
-            f"import; run `apt install {DEBIAN_PACKAGES}`, or set BYTEPATH_PYTHON to a Python "
-            "that has these",
-            file=sys.stderr,
-        )
-        return Status.UNAVAILABLE
-    except KeyboardInterrupt:
-        print("\ninterrupted", file=sys.stderr)
-        return 128 + signal.SIGINT
+    except Error as error:
+        complaint = error
+    except MemoryError:
+        complaint = BadInput("out of memory; name fewer files, or raise the limit (ulimit -v)")
+    except OSError as error:  # the user's own files have their messages
+        complaint = Unavailable(f"{error}; check ulimit -n, and that TMPDIR has room")
+    if str(complaint):
+        tell(f"bytepath: {complaint}")
+    return complaint.status

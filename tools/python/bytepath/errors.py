@@ -11,5 +11,17 @@ class Status(IntEnum):
     UNDECIDED = 4
 
 
-class BadInput(Exception):
+class Error(Exception):
+    status = Status.FAILED
+
+
+class Unavailable(Error):
+    """Python lacks a module."""
+
+    status = Status.UNAVAILABLE
+
+
+class BadInput(Error):
     """Bad usage, or a file that cannot be read or written."""
+
+    status = Status.BAD_INPUT

@@ -3,12 +3,14 @@
 import csv
 import json
 import os
+import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 from bytepath.errors import BadInput
+from bytepath.interrupts import scratch
 
 Json = dict[str, Any]
 
@@ -43,19 +45,21 @@ def check_format(path: Path, given: object) -> None:
         raise BadInput(f"{path}: its format is {given!r}, not {FORMAT}; {remedy}")
 
 
-def read_json(path: Path) -> Any:
+def read_json(path: Path, **options: Any) -> Any:
     with reading(path), path.open("rb") as file:
-        data = file.read(MOST_JSON_BYTES + 1)
+        data = bytearray()  # one read of the limit would claim that much of ulimit -v
+        while len(data) <= MOST_JSON_BYTES and (block := file.read(1 << 20)):
+            data += block
         if len(data) > MOST_JSON_BYTES:
             raise BadInput(f"{path}: larger than {MOST_JSON_BYTES >> 20} MiB; split the run")
         if not data.strip():
             raise BadInput(f"{path}: the file is empty; did the run that writes it finish?")
         try:
-            return json.loads(data)
+            return json.loads(data, **options)
         except json.JSONDecodeError as error:
             raise BadInput(
                 f"{path}:{error.lineno}:{error.colno}: truncated, or not JSON ({error.msg}); "
-                "write it again"
+                "write it again, with no comments and no comma before a closing bracket"
             ) from None
         except RecursionError:
             raise BadInput(f"{path}: nested too deeply to be a file of bytepath's") from None
@@ -64,7 +68,10 @@ def read_json(path: Path) -> Any:
 def csv_rows(path: Path) -> Iterator[tuple[int, list[str]]]:
     """Line numbers and fields, without the empty rows."""
     with reading(path), path.open(encoding="utf-8-sig", newline="") as file:
-        reader = csv.reader(file, skipinitialspace=True)
+        # A spreadsheet may save semicolons or tabs, and no name of a column holds either.
+        header = next((line for line in file if line.strip()), "")
+        file.seek(0)
+        reader = csv.reader(file, delimiter=max(",;\t", key=header.count), skipinitialspace=True)
         try:
             yield from ((reader.line_num, row) for row in reader if "".join(row).strip())
         except csv.Error as error:
@@ -76,12 +83,13 @@ def csv_columns(path: Path) -> list[str]:
 
 
 def check_writable(path: Path, inputs: list[Path]) -> None:
-    if path.is_dir():
+    if os.path.isdir(path):
         raise BadInput(f"{path}: this is a folder; name a file in it")
-    if path.exists() and any(path.samefile(source) for source in inputs):
+    exists = os.path.exists(path)
+    if exists and any(source.exists() and path.samefile(source) for source in inputs):
         raise BadInput(f"{path}: this is one of the inputs; name another file to write")
-    if not path.exists() and not os.access(path.parent, os.W_OK):
-        raise BadInput(f"{path}: cannot write it: {path.parent} is absent or closed to you")
+    if not os.access(place := path if exists else path.parent, os.W_OK):
+        raise BadInput(f"{path}: cannot write it: {place} is absent or closed to you")
 
 
 def replace_file(path: Path, text: str) -> None:
@@ -92,11 +100,13 @@ def replace_file(path: Path, text: str) -> None:
             path.write_bytes(data)
             return
         target = path.resolve()
-        draft = target.with_name(f".{target.name}.{os.getpid()}")
-        try:
-            draft.write_bytes(data)
+        with scratch(target.with_name(f".bytepath-{os.uname().nodename}-{os.getpid()}")) as draft:
+            with draft.open("wb") as file:
+                file.write(data)
+                file.flush()
+                os.fsync(file)  # NFS tells of a full disk only now
+            if target.exists():
+                shutil.copymode(target, draft)
             draft.replace(target)
-        finally:
-            draft.unlink(missing_ok=True)
     except OSError as error:
-        raise BadInput(f"{path}: cannot write it: {error.strerror}") from None
+        raise BadInput(f"{path}: cannot write it: {error.strerror}; name another file") from None

@@ -45,27 +45,30 @@ def files_under(folder: Path) -> Iterator[Path]:
 
 
 def is_json_recording(path: Path) -> bool:
-    if not path.is_file():  # a pipe can be read only once
+    if not os.path.isfile(path):  # a pipe can be read only once
         return False
     with reading(path), path.open("rb") as file:
-        return bool(RECORDING_START.search(file.read(1 << 16).lstrip().partition(b"\n")[0]))
+        start = file.read(1 << 20)
+    if path.suffix.lower() == ".jsonl" and (b"total_GBps" in start or b"\0" in start):
+        return True  # if it was saved in another form, its reader says so
+    return bool(RECORDING_START.search(start.lstrip().partition(b"\n")[0]))
 
 
 def read_inputs(named: list[Path]) -> Inputs:
     """A folder's other JSON is passed over. A file that was named must be one of ours."""
-    found: dict[Path, Path] = {}
+    found: dict[str, Path] = {}
     for path in named:
-        whole = path.parent if path.name == MANIFEST and path.exists() else path
-        for file in files_under(whole) if whole.is_dir() else [path]:
-            found.setdefault(file.resolve(), file)
+        whole = path.parent if path.name == MANIFEST and os.path.exists(path) else path
+        for file in files_under(whole) if os.path.isdir(whole) else [path]:
+            found.setdefault(os.path.realpath(file), file)
 
     inputs = Inputs(paths=list(found.values()))
     inputs.surveys = [read_survey(path.parent) for path in inputs.paths if path.name == MANIFEST]
     survey_runs = [run for survey in inputs.surveys for run in survey.runs]
-    taken = {file.path for run in survey_runs for file in run.files}
+    taken = {os.path.realpath(file.path) for run in survey_runs for file in run.files}
     loose: list[ResultFile] = []
-    for path in inputs.paths:
-        if path.name == MANIFEST or path in taken:
+    for real, path in found.items():
+        if path.name == MANIFEST or real in taken:
             continue
         if path.suffix.lower() == ".csv":
             inputs.tables.append(path)

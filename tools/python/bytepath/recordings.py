@@ -1,5 +1,7 @@
 """What `bytepath watch` records, as JSON lines or CSV."""
 
+from __future__ import annotations
+
 import json
 import math
 import re
@@ -16,7 +18,7 @@ COLUMNS = ["name", "elapsed_seconds", *RATES]
 SCOPE = re.compile(r"machine|socket:\d+(/\w+:\d+)?")
 
 
-def empty_track() -> dict[str, "array[float]"]:
+def empty_track() -> dict[str, array[float]]:
     return {key: array("d") for key in ["elapsed_seconds", *RATES]}
 
 
@@ -25,7 +27,7 @@ class Recording:
     path: Path
     about: str = ""
     ceiling: float | None = None  # the machine's
-    scopes: dict[str, dict[str, "array[float]"]] = field(
+    scopes: dict[str, dict[str, array[float]]] = field(
         default_factory=lambda: defaultdict(empty_track)
     )
 
@@ -34,6 +36,9 @@ class Recording:
         name = scope["name"].lower()
         if name not in self.scopes and not SCOPE.fullmatch(name):
             raise ValueError(f"{name!r} is no scope such as machine or socket:0/channel:3")
+        times = self.scopes[name]["elapsed_seconds"]
+        if times and float(scope["elapsed_seconds"]) < times[-1]:
+            raise ValueError("its time goes back; keep the rows in order, and one watch a file")
         for key, values in self.scopes[name].items():
             if key in RATES and scope[key] in (None, ""):
                 values.append(math.nan)
@@ -43,7 +48,7 @@ class Recording:
                 raise ValueError(f"{key} is {scope[key]}")
 
     def note_ceiling(self, scope: Json) -> None:
-        if scope["name"] == "machine" and scope.get("ceiling_GBps"):
+        if scope["name"].lower() == "machine" and scope.get("ceiling_GBps"):
             self.ceiling = float(scope["ceiling_GBps"])
 
 
@@ -61,7 +66,7 @@ def read_csv_recording(path: Path) -> Recording:
         if len(row) < len(columns) or any(row[len(columns) :]):
             raise BadInput(f"{path}:{line}: {len(row)} fields, but the header has {len(columns)}")
         with expecting(f"{path}:{line}", "a row of a recording"):
-            scope = dict(zip(columns, map(str.strip, row), strict=False))
+            scope = dict(zip(columns, map(str.strip, row)))
             recording.add(scope)
             recording.note_ceiling(scope)
     return recording
@@ -73,7 +78,7 @@ def read_json_recording(path: Path) -> Recording:
         for line, text in enumerate(file, 1):
             if not text.strip():
                 continue
-            with expecting(f"{path}:{line}", "a line of a recording"):
+            with expecting(f"{path}:{line}", "one whole line of a recording (jq needs -c)"):
                 entry = json.loads(text)
                 check_format(path, entry["format"])
                 if entry["type"] == "start":

@@ -1,6 +1,9 @@
 """Google Benchmark result files, with or without bytepath's additions, as plain data."""
 
+from __future__ import annotations
+
 import math
+import re
 from collections import defaultdict
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -80,9 +83,7 @@ def figure_of(row: Json) -> tuple[float, str]:
 
 
 def error_of(row: Json) -> str:
-    if row.get("error_occurred") or row.get("skipped"):
-        return str(row.get("error_message") or row.get("skip_message") or "no message")
-    return ""
+    return str(row.get("error_message") or "no message") if row.get("error_occurred") else ""
 
 
 def measurement_of(name: str, rows: list[Json], details: Json) -> Measurement:
@@ -117,6 +118,11 @@ def finding_of(entry: Json) -> Finding:
     )
 
 
+def date_of(text: str) -> datetime:
+    """Before 3.11, Python reads neither a Z nor the seven decimals that PowerShell may add."""
+    return datetime.fromisoformat(re.sub(r"\.\d+", "", text).replace("Z", "+00:00")).astimezone()
+
+
 def host_of_context(context: Json) -> Json:
     """What the framework alone records."""
     return {"name": context.get("host_name", "unknown"), "total_cpus": context.get("num_cpus")}
@@ -127,10 +133,13 @@ def parse_results(path: Path, json: Json) -> ResultFile:
         context, ours = json["context"], json.get("bytepath", {})
         check_format(path, ours.get("format", FORMAT))
         rows: dict[str, list[Json]] = defaultdict(list)
+        skipped = {short_name(e["name"]): str(e["reason"]) for e in ours.get("skipped", [])}
         for row in json["benchmarks"]:
-            if row.get("aggregate_name") not in ("BigO", "RMS"):
+            if row.get("skipped"):  # by another program's SkipWithMessage, which is no failure
+                skipped[short_name(row["name"])] = str(row.get("skip_message", ""))
+            elif row.get("aggregate_name") not in ("BigO", "RMS"):
                 rows[row.get("run_name", row["name"])].append(row)
-        if not rows and not ours.get("skipped"):
+        if not rows and not skipped:
             raise BadInput(f"{path}: it holds no benchmarks; check the filter of its run")
         measurements = {}
         for name, its_rows in rows.items():
@@ -140,11 +149,11 @@ def parse_results(path: Path, json: Json) -> ResultFile:
         return ResultFile(
             path,
             program=str(ours.get("program") or Path(context.get("executable", "")).name),
-            date=datetime.fromisoformat(context["date"].replace("Z", "+00:00")).astimezone(),
+            date=date_of(context["date"]),
             hosts=[host_of_context(context) | host for host in ours.get("hosts") or [{}]],
             measurements=measurements,
             findings=[finding_of(entry) for entry in ours.get("findings", [])],
-            skipped={short_name(e["name"]): str(e["reason"]) for e in ours.get("skipped", [])},
+            skipped=skipped,
         )
 
 

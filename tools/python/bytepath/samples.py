@@ -38,13 +38,16 @@ def read_samples(path: Path) -> dict[str, Samples]:
                 raise ValueError
             key = row[name].strip()
             if key not in found:
+                if "/" not in key:  # such as a spreadsheet's row of totals
+                    raise ValueError
                 found[key] = Samples(pass_bytes)
             if found[key].pass_bytes != pass_bytes:
                 raise ValueError
         except (ValueError, IndexError):
             raise BadInput(
                 f"{path}:{line}: {','.join(row)[:200]!r} is no sample, which has {len(columns)} "
-                "fields, seconds above 0 and its benchmark's usual bytes; is the file cut short?"
+                "fields: a benchmark's name, seconds above 0 with a decimal point, and that "
+                "benchmark's usual bytes; is the file cut short?"
             ) from None
         found[key].seconds.append(pass_seconds)
     return {short_name(key): samples for key, samples in found.items()}

@@ -48,12 +48,12 @@ def read_survey(folder: Path) -> Survey:
         return Survey(
             folder,
             host_name=str(json["host_name"]),
-            complete=bool(json["complete"]),
+            complete=json["complete"] is True,
             devices={kind: int(count) for kind, count in json["devices"].items()},
             runs=list(runs.values()),
             failed_steps=failed_steps,
             skipped=[
-                Skipped(short_name(entry["name"]), str(entry["reason"]), bool(entry["absent"]))
+                Skipped(short_name(entry["name"]), str(entry["reason"]), entry["absent"] is True)
                 for entry in json["skipped"]
             ],
             findings=[finding_of(entry) for entry in json["findings"]],

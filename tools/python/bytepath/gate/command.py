@@ -1,7 +1,7 @@
 import argparse
-import sys
 from pathlib import Path
 
+from bytepath.console import show, tell
 from bytepath.errors import BadInput, Status
 from bytepath.files import check_writable, replace_file
 from bytepath.gate.comparison import compare, pair_up
@@ -9,7 +9,7 @@ from bytepath.gate.contexts import context_warnings
 from bytepath.gate.output import as_export, as_markdown, as_table
 from bytepath.inputs import Inputs, read_inputs
 from bytepath.selection import selection_of
-from bytepath.text import one_line
+from bytepath.surveys import MANIFEST
 
 
 def read_side(path: Path) -> Inputs:
@@ -22,19 +22,29 @@ def read_side(path: Path) -> Inputs:
     return inputs
 
 
+def result_files(inputs: Inputs) -> set[Path]:
+    return {file.path.resolve() for run in inputs.runs for file in run.files}
+
+
 def run(arguments: argparse.Namespace) -> Status:
     base, new = read_side(arguments.base), read_side(arguments.new)
+    old_files, new_files = result_files(base), result_files(new)
+    if old_files != new_files and (shared := old_files & new_files):
+        raise BadInput(
+            f"{min(shared)} is in both BASE and NEW, which would hide a change; name two "
+            "folders of which neither holds the other"
+        )
     if arguments.export:
-        results = [file.path for run in base.runs + new.runs for file in run.files]
-        check_writable(arguments.export, results)
+        manifests = [survey.folder / MANIFEST for survey in base.surveys + new.surveys]
+        check_writable(arguments.export, [*old_files, *new_files, *manifests])
     comparison = compare(pair_up(base, new, selection_of(arguments)), arguments.threshold)
     warnings = context_warnings(base.runs, new.runs, comparison.rows)
     for warning in warnings:
-        print(f"warning: {one_line(warning)}", file=sys.stderr)
+        tell(f"warning: {warning}")
     if arguments.export:
         replace_file(arguments.export, as_export(comparison))
     if arguments.format == "markdown":
-        print(as_markdown(comparison, arguments.all, warnings))
+        show(as_markdown(comparison, arguments.all, warnings))
     else:
-        print(as_table(comparison, arguments.all))
+        show(as_table(comparison, arguments.all))
     return comparison.status

@@ -1,5 +1,7 @@
 """Pairs the benchmarks of two sides by name, and gives each a verdict."""
 
+from __future__ import annotations
+
 import math
 from dataclasses import dataclass
 from enum import Enum

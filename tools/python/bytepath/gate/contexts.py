@@ -69,6 +69,11 @@ def facts_of_hosts(runs: list[Run]) -> list[tuple[str, object]]:
 def context_warnings(base: list[Run], new: list[Run], rows: list[Row]) -> list[str]:
     hosts = differences(facts_of_hosts(base), facts_of_hosts(new))
     warnings = [f"{title} differs: {how}" for title, how in hosts]
+    if len({run.host_name for run in new}) > 1:
+        warnings.append(
+            "NEW has runs of several hosts, so one slow host counts as noise; compare each host "
+            "with itself, or use `bytepath check`"
+        )
 
     cases: dict[str, list[str]] = defaultdict(list)
     for row in rows:

@@ -1,5 +1,7 @@
 """A comparison as a table, as Markdown, and for github-action-benchmark."""
 
+from __future__ import annotations
+
 import json
 import math
 import re
@@ -73,7 +75,7 @@ def listed(comparison: Comparison, everything: bool, most: int | None) -> tuple[
 def as_table(comparison: Comparison, everything: bool) -> str:
     rows, hidden = listed(comparison, everything, None)
     table = [HEADINGS, *map(cells, rows)] if rows else []
-    widths = [max(map(len, column)) for column in zip(*table, strict=True)]
+    widths = [max(map(len, column)) for column in zip(*table)]
     lines = [
         "  ".join([name.ljust(widths[0]), *map(str.rjust, numbers, widths[1:]), verdict])
         for name, *numbers, verdict in table

@@ -7,6 +7,8 @@ Borrowing never lowers a benchmark's own variance, and one that is noisier than 
 borrows nothing.
 """
 
+from __future__ import annotations
+
 import math
 from dataclasses import dataclass
 

@@ -1,7 +1,7 @@
 import argparse
-import sys
 from pathlib import Path
 
+from bytepath.console import show, tell
 from bytepath.errors import BadInput, Status
 from bytepath.files import check_writable, replace_file
 from bytepath.rack.expectation import Expectation, expectation_text, read_expectation
@@ -20,7 +20,7 @@ def print_faults(hosts: list[Host], everything: bool) -> None:
         first = host.faults if everything else host.faults[:FAULTS_A_LINE]
         more = len(host.faults) - len(first)
         line = "; ".join(first + [counted(more, "more fault")] * (more > 0))
-        print(one_line(f"{host.name}: {line}"))
+        show(one_line(f"{host.name}: {line}"))
 
 
 def write_expectation(path: Path, hosts: list[Host], tolerance: float) -> Status:
@@ -30,13 +30,13 @@ def write_expectation(path: Path, hosts: list[Host], tolerance: float) -> Status
     host = hosts[0]
     if host.faults or not host.folder:
         print_faults(hosts, everything=True)
-        print(f"{path} is not written: this host is not good", file=sys.stderr)
+        tell(f"{path} is not written: this host is not good")
         return Status.FAILED
     check_writable(path, [host.folder / MANIFEST, *host.folder.glob("*/*.json")])
     replace_file(path, expectation_text(host.name, host.devices, host.figures, tolerance))
     if causes := sorted({cause for found in host.causes.values() for cause in found}):
-        print(one_line(f"warning: {host.name} has findings: {', '.join(causes)}"), file=sys.stderr)
-    print(f"{path}: device counts and {counted(len(host.figures), 'bound')}")
+        tell(f"warning: {host.name} has findings: {', '.join(causes)}")
+    show(f"{path}: device counts and {counted(len(host.figures), 'bound')}")
     return Status.OK
 
 
@@ -45,6 +45,8 @@ def run(arguments: argparse.Namespace) -> Status:
     wanted = expand_hosts(arguments.hosts) if arguments.hosts is not None else []
     expectation = read_expectation(arguments.expect) if arguments.expect else Expectation({}, {})
     expectation.bounds = {k: bound for k, bound in expectation.bounds.items() if is_selected(k)}
+    if arguments.expect and not (expectation.bounds or expectation.devices):
+        raise BadInput(f"{arguments.expect}: the filter leaves nothing that it expects")
     hosts = read_hosts(arguments.folders, is_selected)
     if not any(host.figures or host.faults for host in hosts):
         raise BadInput("these surveys hold no benchmark to judge; check any filter")
@@ -57,11 +59,9 @@ def run(arguments: argparse.Namespace) -> Status:
     if len(hosts) == 1 and not bad and not arguments.expect:
         raise BadInput("one host is no fleet; name more surveys, or give --expect FILE")
     print_faults(bad, arguments.all)
-    sys.stdout.flush()
     benchmarks = len({name for host in hosts for name in host.figures})
-    print(
+    tell(
         f"{counted(len(hosts), 'host')}, {counted(benchmarks, 'benchmark')}: "
-        f"{len(hosts) - len(bad):,} good, {len(bad):,} bad",
-        file=sys.stderr,
+        f"{len(hosts) - len(bad):,} good, {len(bad):,} bad"
     )
     return Status.FAILED if bad else Status.OK

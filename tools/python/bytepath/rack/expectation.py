@@ -2,11 +2,13 @@
 
 import json
 import math
+from collections import Counter
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from bytepath.errors import BadInput
-from bytepath.files import FORMAT, check_format, expecting, read_json
+from bytepath.files import FORMAT, Json, check_format, expecting, read_json
 from bytepath.fleet import Figure, allowance
 from bytepath.results import short_name
 
@@ -28,8 +30,16 @@ def refuse_unknown(path: Path, given: list[str], known: list[str]) -> None:
             raise BadInput(f"{path}: {key!r} is unknown; choose from {', '.join(known)}")
 
 
+def without_repeats(path: Path, pairs: list[tuple[str, object]]) -> Json:
+    """The parser would keep the last of two equal keys, and check nothing of the other."""
+    for key, count in Counter(key for key, _ in pairs).items():
+        if count > 1:
+            raise BadInput(f"{path}: {key!r} stands twice; keep one")
+    return dict(pairs)
+
+
 def read_expectation(path: Path) -> Expectation:
-    fields = read_json(path)
+    fields = read_json(path, object_pairs_hook=partial(without_repeats, path))
     with expecting(path, "a file for --expect"):
         refuse_unknown(path, list(fields.keys()), KEYS)
         check_format(path, fields.get("format", FORMAT))

@@ -7,7 +7,7 @@ import re
 from bytepath.errors import BadInput
 
 MOST_HOSTS = 100_000
-ENTRY = r"(?:[^\s,\[\]]|\[\d{1,9}(?:-\d{1,9})?(?:,\d{1,9}(?:-\d{1,9})?)*\])+"
+ENTRY = r"(?:[\w.-]|\[\d{1,9}(?:-\d{1,9})?(?:,\d{1,9}(?:-\d{1,9})?)*\])+"
 
 
 def spans_of(ranges: str) -> list[tuple[range, int]]:
@@ -22,10 +22,13 @@ def spans_of(ranges: str) -> list[tuple[range, int]]:
 
 
 def expand_hosts(text: str) -> list[str]:
-    if not text.strip(", \t\r\n") or re.sub(ENTRY, "", text).strip(", \t\r\n"):
-        raise BadInput(f"--hosts: {text!r} is no list of hosts such as node[01-64],login1")
+    entries = re.findall(ENTRY, text)
+    stray = re.sub(rf"{ENTRY}|[\s,\ufeff]", "", text)  # "$(cat hosts)" keeps a byte-order mark
+    if stray or not entries:
+        fault = f"{stray[0]!r} has no place in a list of hosts" if stray else "it names no host"
+        raise BadInput(f"--hosts: {fault}; give names alone, as in node[01-64],login1")
     hosts: list[str] = []
-    for entry in re.findall(ENTRY, text):
+    for entry in entries:
         pieces = re.split(r"[\[\]]", entry)
         brackets = [spans_of(ranges) for ranges in pieces[1::2]]
         count = math.prod(sum(len(numbers) for numbers, _ in spans) for spans in brackets)

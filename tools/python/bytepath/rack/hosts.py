@@ -1,5 +1,8 @@
 """One survey for each host. A survey that cannot be read is that host's fault, not the check's."""
 
+from __future__ import annotations
+
+import os
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -50,9 +53,10 @@ def survey_folders(named: list[Path]) -> tuple[list[Path], list[Path]]:
     found: dict[Path, Path] = {}
     empty = []
     for path in named:
-        if path.is_file():
+        if os.path.isfile(path):
             raise BadInput(f"{path}: this is a file; name the folders of `bytepath survey`")
-        manifests = [f for f in files_under(path) if f.name == MANIFEST] if path.exists() else []
+        files = files_under(path) if os.path.exists(path) else []
+        manifests = [file for file in files if file.name == MANIFEST]
         found |= {manifest.parent.resolve(): manifest.parent for manifest in manifests}
         if not manifests:
             empty.append(path)

@@ -1,5 +1,6 @@
 import argparse
 
+from bytepath.console import show
 from bytepath.errors import BadInput, Status
 from bytepath.files import check_writable, expecting, replace_file
 from bytepath.inputs import read_inputs
@@ -25,5 +26,5 @@ def run(arguments: argparse.Namespace) -> Status:
         page = render(data)
     replace_file(arguments.out, page)
     if arguments.out.is_file():
-        print(arguments.out)
+        show(str(arguments.out))
     return Status.OK

@@ -1,8 +1,10 @@
 """All that the page draws on."""
 
+import math
 from collections import Counter, defaultdict
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
+from statistics import median
 
 from bytepath.errors import BadInput
 from bytepath.files import Json, csv_columns
@@ -41,9 +43,10 @@ class Data:
 
 
 def representative(found: list[Measurement]) -> Measurement:
-    """Of a survey's runs: one that failed, or else the median."""
+    """Of a survey's runs: one that failed, or else the median, with the details of a middle run."""
     ordered = sorted(found, key=lambda measurement: measurement.log_mean)
-    return next((each for each in found if each.error), ordered[len(ordered) // 2])
+    middle = replace(ordered[len(ordered) // 2], log_mean=math.log(median(m.value for m in found)))
+    return next((each for each in found if each.error), middle)
 
 
 def state_of(name: str, runs: list[Run], inputs: Inputs) -> HostState:
@@ -117,6 +120,6 @@ def gather(inputs: Inputs, named: list[Path], is_selected: Selection) -> Data:
         elif path in named or path.with_suffix("") in labels:
             raise BadInput(
                 f"{path}: neither samples nor a recording, since its first row is "
-                f"{','.join(csv_columns(path))[:100]!r}; keep the header and the commas as written"
+                f"{','.join(csv_columns(path))[:100]!r}; keep the header as written"
             )
     return data

@@ -1,6 +1,9 @@
 """A host's nodes and devices, each with the rates measured to it, for the picture."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass, field
+from functools import partial
 from itertools import permutations
 
 from bytepath.files import Json
@@ -11,6 +14,7 @@ from bytepath.results import Measurement
 from bytepath.text import binary_size, figure
 
 MOST_UNMEASURED = 6
+MOST_SPARE_PORTS = 12
 PORT_FACTS = ("source_port", "destination_port")
 
 
@@ -64,17 +68,23 @@ def link_of(hops: list[Json], rates: str = "", under_load: bool = True) -> Link:
     return Link(text, rates, is_degraded(hop))
 
 
-def attached(device: Device, hops: list[Json], rates: str, under_load: bool) -> Device:
-    device.link = link_of(hops[:-1] or hops, rates, under_load)
+def attach(
+    device: Device, hops: list[Json], rates: str, under_load: bool, is_virtual: bool
+) -> Device:
+    """Above a device's own link, a hypervisor's bridges claim speeds that bind nothing."""
+    device.link = link_of(hops[:1] if is_virtual else hops[:-1] or hops, rates, under_load)
     if len(hops) > 1:
-        device.switch, device.uplink = hops[-1]["device"], link_of(hops[-1:], "", under_load)
+        device.switch = hops[-1]["device"]
+        device.uplink = link_of([] if is_virtual else hops[-1:], "", under_load)
     return device
 
 
 def devices_of(host: HostState) -> list[Device]:
     ends = largest_cases(host.good)
     pci = {entry["address"]: entry for entry in host.description.get("pci", [])}
-    devices = []
+    attached = partial(attach, is_virtual=bool(host.description.get("virtual")))
+    devices: list[Device] = []
+    spare_ports: list[Device] = []
     for gpu in host.description.get("gpus", []):
         pci.pop(gpu["pci_address"], None)
         index = gpu["index"]
@@ -92,8 +102,12 @@ def devices_of(host: HostState) -> list[Device]:
         ways = {"write": best(uses, "rdma/write"), "read": best(uses, "rdma/read")}
         speed = f"{nic['GBps'] * 8:.4g} Gb/s" if nic["active"] else "down"
         device = Device(port, f"{nic['link_layer']}, {speed}", nic["node"], Link())
-        hops = pci.pop(nic["pci_address"], {}).get("hops", [])
-        devices.append(attached(device, hops, rates_text(ways), False))
+        hops = pci.get(nic["pci_address"], {}).get("hops", [])
+        (devices if uses else spare_ports).append(attached(device, hops, rates_text(ways), False))
+    # A host may have hundreds of virtual functions, whose links are unknown.
+    devices += sorted(spare_ports, key=lambda device: not device.link.text)[:MOST_SPARE_PORTS]
+    for nic in host.description.get("nics", []):
+        pci.pop(nic["pci_address"], None)
     for entry in [entry for entry in pci.values() if entry["hops"]][:MOST_UNMEASURED]:
         device = Device(
             f"{entry['kind']} {entry['driver']}", entry["address"], entry["node"], Link()
@@ -102,16 +116,19 @@ def devices_of(host: HostState) -> list[Device]:
     return devices
 
 
-def memory_rates(host: HostState, node: int, is_only_node: bool) -> str:
+def memory_rates(host: HostState, nodes: list[int], is_only_node: bool) -> str:
+    """The range over those nodes."""
     ends = largest_cases(host.good)
-    rates = {
-        way: best(ends, f"numa/{way}", memory_node=node)
-        or (best(ends, f"memory/{way}") if is_only_node else None)
-        for way in ("read", "write")
-    }
-    if is_only_node and not any(rates.values()):
-        rates = {"triad": best(ends, "stream/triad")}
-    return rates_text(rates)
+    words = []
+    for way in ("read", "write"):
+        rates = [best(ends, f"numa/{way}", memory_node=node) for node in nodes]
+        if is_only_node and not any(rates):
+            rates = [best(ends, f"memory/{way}")]
+        if known := [rate for rate in rates if rate]:
+            words.append(f"{way} {value_range(known)}")
+    if words:
+        return f"{'   '.join(words)} GB/s"
+    return rates_text({"triad": best(ends, "stream/triad")}) if is_only_node else ""
 
 
 def rates_between(host: HostState, prefix: str, source: str, target: str, ends: list[int]) -> str:

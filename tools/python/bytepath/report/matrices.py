@@ -1,5 +1,7 @@
 """Heat maps, as tables: NUMA nodes, GPU pairs, host pairs, and hosts against paths."""
 
+from __future__ import annotations
+
 from collections import defaultdict
 from dataclasses import dataclass
 from functools import cached_property

@@ -1,6 +1,9 @@
 """Charts with time along the bottom: samples in order, and recordings of `bytepath watch`."""
 
+from __future__ import annotations
+
 from functools import partial
+from typing import TYPE_CHECKING
 
 import numpy as np
 from matplotlib.figure import Figure
@@ -10,9 +13,12 @@ from bytepath.recordings import Recording
 from bytepath.report import plotting
 from bytepath.report.data import Data
 from bytepath.report.names import family
-from bytepath.report.plotting import COLOURS, DASHES, MARKERS, Chart, Floats, extremes, plain
+from bytepath.report.plotting import COLOURS, DASHES, MARKERS, Chart, extremes, plain
 from bytepath.report.summary import PathRow
 from bytepath.text import counted, figure
+
+if TYPE_CHECKING:
+    from numpy.typing import NDArray
 
 TELLING_FINDINGS = ["bimodal", "noisy"]
 MOST_RUNS = 3
@@ -21,7 +27,7 @@ LEAST_SPAN = 0.1  # either side of the median, so that steady samples look stead
 MOST_CHANNEL_LABELS = 16
 
 
-def draw_samples(page: Figure, series: dict[str, Floats], unit: str) -> None:
+def draw_samples(page: Figure, series: dict[str, NDArray[np.float64]], unit: str) -> None:
     order, histogram = page.subplots(1, 2, sharey=True, gridspec_kw={"width_ratios": [4, 1]})
     everything = np.concatenate(list(series.values()))
     middle = np.median(everything)
@@ -111,7 +117,8 @@ def draw_channels(page: Figure, recording: Recording, channels: list[str]) -> No
     look = {"cmap": "Blues", "vmin": 0, "aspect": "auto", "interpolation": "nearest"}
     page.colorbar(axes.imshow(peaks, extent=extent, **look), ax=axes, label="GB/s")
     places = range(0, len(channels), -(-len(channels) // MOST_CHANNEL_LABELS))
-    axes.set_yticks(places, [plain(channels[place]) for place in places], fontsize=8)
+    axes.set_yticks(places)
+    axes.set_yticklabels([plain(channels[place]) for place in places], fontsize=8)
     axes.set(xlabel="Seconds", facecolor="#c9c9c9")
     axes.grid(False)
 

@@ -1,23 +1,30 @@
 """The charts' common look. Series differ in marker or dash as well as in colour."""
 
+from __future__ import annotations
+
 import io
 import re
 import warnings
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import matplotlib
+import matplotlib.axes
 import numpy as np
 from markupsafe import Markup
 from matplotlib.figure import Figure
-from numpy.typing import NDArray
 
 from bytepath.report.names import shortened
 from bytepath.text import one_line
 
+if TYPE_CHECKING:
+    from numpy.typing import NDArray
+
+if not hasattr(matplotlib.axes.Axes, "stairs"):
+    raise ImportError(f"matplotlib {matplotlib.__version__} is older than 3.4")
+
 Axes = Any
-Floats = NDArray[np.float64]
 
 # Okabe and Ito's colours, which stay apart under every common colour blindness.
 COLOURS = ["#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#222222", "#999999"]
@@ -95,7 +102,7 @@ def start_at_zero(axes: Axes) -> None:
     axes.set_ylim(0, axes.get_ylim()[1] * 1.08)
 
 
-def extremes(values: Floats) -> NDArray[np.intp]:
+def extremes(values: NDArray[np.float64]) -> NDArray[np.intp]:
     """Which points to draw: of a long series, the lowest and highest of each stretch, and gaps."""
     places = np.arange(len(values))
     if len(values) <= MOST_POINTS:

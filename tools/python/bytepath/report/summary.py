@@ -1,5 +1,7 @@
 """The top of the page: one figure for each path, and the findings."""
 
+from __future__ import annotations
+
 from collections import defaultdict
 from dataclasses import dataclass, field
 from statistics import median

@@ -1,5 +1,7 @@
 """Figures against size and against threads."""
 
+from __future__ import annotations
+
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 from functools import partial

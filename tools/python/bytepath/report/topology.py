@@ -1,7 +1,10 @@
 """Lays out a host from left to right: memory, CPUs, PCIe switches, devices."""
 
+from __future__ import annotations
+
 from collections import defaultdict
 from dataclasses import dataclass, field
+from itertools import groupby
 
 from bytepath.files import Json
 from bytepath.report.data import HostState
@@ -13,6 +16,7 @@ ROW, BOX_HEIGHT, NODE_GAP = 54, 42, 30
 # Left edge and width.
 COLUMNS = {"memory": (1, 128), "cpu": (345, 100), "switch": (610, 96), "device": (925, 200)}
 FORK = 14  # from a box to where its links part
+MOST_ROWS = 8  # of single nodes
 
 
 @dataclass
@@ -83,13 +87,30 @@ def place_devices(picture: Picture, devices: list[Device]) -> list[tuple[Box, Li
     return branches
 
 
-def place_node(picture: Picture, node: Json, devices: list[Device], rates: str) -> Box:
-    top = picture.height
+def rows_of(nodes: list[Json], devices: list[Device]) -> list[list[Json]]:
+    """Of many nodes, neighbours that are alike and have no device share a row."""
+    homes = {device.node for device in devices} | {nodes[0]["id"]}
+    shown = [node for node in nodes if node["cpus"] or node["memory_bytes"] or node["id"] in homes]
+
+    def likeness(node: Json) -> object:
+        if len(shown) <= MOST_ROWS or node["id"] in homes:
+            return node["id"]
+        return len(node["cpus"]), node["kind"], f"{node['memory_bytes'] / 2**30:.2g}"
+
+    return [list(row) for _, row in groupby(shown, likeness)]
+
+
+def place_nodes(picture: Picture, row: list[Json], devices: list[Device], rates: str) -> Box:
+    top, node = picture.height, row[0]
+    title, each = f"Node {node['id']}", ""
+    if len(row) > 1:
+        title, each = f"Nodes {node['id']}–{row[-1]['id']}", " each"
     branches = place_devices(picture, devices)
     y = (top + picture.height) / 2 if devices else picture.next_row()
-    cpus = picture.place("cpu", y, f"Node {node['id']}", counted(len(node["cpus"]), "CPU"))
+    count = counted(len(node["cpus"]), "CPU") + each if node["cpus"] else "no CPUs"
+    cpus = picture.place("cpu", y, title, count)
     if node["memory_bytes"]:
-        memory = picture.place("memory", y, "Memory", binary_size(node["memory_bytes"]))
+        memory = picture.place("memory", y, "Memory", binary_size(node["memory_bytes"]) + each)
         picture.join(memory, cpus, Link(node["kind"], rates))
     for box, link in branches:
         picture.join(cpus, box, link)
@@ -103,19 +124,21 @@ def picture_of(host: HostState) -> Picture | None:
     picture = Picture(host.name)
     ids = [node["id"] for node in nodes]
     above: Box | None = None
-    for place, node in enumerate(nodes):
+    above_ids: list[int] = []
+    for row in rows_of(nodes, devices):
+        row_ids = [node["id"] for node in row]
         # A device whose node is unknown hangs on the first.
-        own = [d for d in devices if (d.node if d.node in ids else ids[0]) == node["id"]]
+        own = [d for d in devices if (d.node if d.node in ids else ids[0]) in row_ids]
         picture.height += NODE_GAP * (above is not None)
-        box = place_node(picture, node, own, memory_rates(host, node["id"], len(nodes) == 1))
+        box = place_nodes(picture, row, own, memory_rates(host, row_ids, len(nodes) == 1))
         if above:
             remote = rates_between(
-                host, "numa/read", "cpu_node", "memory_node", ids[place - 1 : place + 1]
+                host, "numa/read", "cpu_node", "memory_node", above_ids + row_ids
             )
             x, ends = box.x + box.width / 2, (above.y + BOX_HEIGHT / 2, box.y - BOX_HEIGHT / 2)
             link = Link(rates=remote and f"remote read {remote}")
             picture.wires.append(Wire(f"M{x},{ends[0]}V{ends[1]}", x, sum(ends) / 2 + 11, link))
-        above = box
+        above, above_ids = box, row_ids
 
     gpus = [box for box in picture.boxes if box.title.startswith("GPU ") and ":" in box.title]
     indices = [gpu["index"] for gpu in host.description.get("gpus", [])]

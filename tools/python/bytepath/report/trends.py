@@ -1,5 +1,7 @@
 """Each benchmark by date: a small line in the table of all, and charts of those that moved most."""
 
+from __future__ import annotations
+
 import math
 from collections import defaultdict
 from dataclasses import dataclass, field
@@ -48,7 +50,7 @@ class Benchmark:
             [(date.timestamp(), math.log(value)) for date, value in points]
             for points in list(self.history.values())[: len(COLOURS)]
         ]
-        times, logs = zip(*(point for line in lines for point in line), strict=True)
+        times, logs = zip(*(point for line in lines for point in line))
         start, duration = min(times), max(times) - min(times) or 1
         middle, span = (max(logs) + min(logs)) / 2, max(max(logs) - min(logs), LEAST_SPAN)
         return [
@@ -84,9 +86,7 @@ def all_benchmarks(data: Data) -> list[Benchmark]:
 def draw(page: Figure, benchmark: Benchmark, unit: str) -> None:
     axes = page.subplots()
     handles = []
-    for (host, points), colour, marker in zip(
-        benchmark.history.items(), COLOURS, MARKERS, strict=False
-    ):
+    for (host, points), colour, marker in zip(benchmark.history.items(), COLOURS, MARKERS):
         moments = [date.replace(tzinfo=None) for date, _ in points]
         values = [value for _, value in points]
         handles += axes.plot(moments, values, color=colour, marker=marker, label=plain(host))
