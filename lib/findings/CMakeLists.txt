@@ -1,5 +1,6 @@
 bytepath_library(findings
-  SOURCES finding.cpp gpu_rules.cpp host_rules.cpp host_state.cpp listing.cpp modes.cpp name.cpp
-    network_rules.cpp norms.cpp path_rules.cpp rules.cpp run_view.cpp sample_rules.cpp
+  SOURCES figure_rules.cpp finding.cpp gpu_rules.cpp host_rules.cpp host_state.cpp listing.cpp
+    modes.cpp name.cpp network_rules.cpp norms.cpp path_rules.cpp rules.cpp run_view.cpp
+    sample_rules.cpp
   PUBLIC bytepath_topology)
 set_target_properties(bytepath_findings PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)

@@ -65,14 +65,15 @@ struct Member {
   const Figure* figure;
 };
 
-// Two GPUs below one switch are nearer than two that are not, by design.
-std::ptrdiff_t shared_links(const RunView& run, const std::vector<int>& gpus) {
+// Over PCIe, two GPUs below one switch, or on one socket, are nearer than others by design.
+std::string nearness(const RunView& run, const std::vector<int>& gpus) {
   const auto* one = gpus.size() == 2 ? gpu_state(run, gpus[0]) : nullptr;
   const auto* other = one ? gpu_state(run, gpus[1]) : nullptr;
-  if (!other) return 0;
-  return std::ranges::count_if(one->links, [&](const PcieHop& hop) {
+  if (!other) return "";
+  const auto shared = std::ranges::count_if(one->links, [&](const PcieHop& hop) {
     return std::ranges::count(other->links, hop.device, &PcieHop::device) > 0;
   });
+  return fmt::format("{} links shared, one node: {}", shared, one->node == other->node);
 }
 
 // Benchmarks that differ only in their GPUs, which are of the same model and linked in one way.
@@ -82,7 +83,7 @@ std::vector<std::vector<Member>> groups_of_peers(const RunView& run) {
     if (name.is("rdma") || !norm_of(name) || !figure.is_telling()) continue;
     Member member{.figure = &figure};
     Name common = name;
-    std::string likeness = name.is("peer") && figure.last->description.ceiling ? "PCIe" : "";
+    std::string likeness;
     for (const char* key : {"gpu", "from_gpu", "to_gpu"}) {
       const auto gpu = name.number(key);
       if (!gpu) continue;
@@ -90,7 +91,8 @@ std::vector<std::vector<Member>> groups_of_peers(const RunView& run) {
       common = common.without(key);
       if (const auto* state = gpu_state(run, *gpu)) likeness += "/" + state->model;
     }
-    if (likeness.starts_with("PCIe")) likeness += std::to_string(shared_links(run, member.gpus));
+    const bool over_pcie = name.is("peer") && figure.last->description.ceiling;
+    if (over_pcie) likeness += nearness(run, member.gpus);
     if (!member.gpus.empty()) groups[{common, likeness}].push_back(member);
   }
   std::vector<std::vector<Member>> all;

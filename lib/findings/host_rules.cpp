@@ -52,12 +52,8 @@ Findings link_degraded(const RunView& run) {
     std::map<std::string, std::pair<PcieHop, std::vector<std::string>>> degraded;
     for (const auto* devices : {&host.gpus, &host.ports}) {
       for (const auto& device : *devices) {
-        // Above the device's own link, a hypervisor's bridges claim speeds that bind nothing.
-        for (const auto& hop : device.links) {
-          if (host.is_virtual && &hop != device.links.data()) break;
-          if (!hop.possible || hop.link.bytes_per_second() >= hop.possible->bytes_per_second()) {
-            continue;
-          }
+        for (const auto& hop : binding_hops(device.links, host.is_virtual)) {
+          if (!hop.is_degraded()) continue;
           degraded[hop.device].first = hop;
           degraded[hop.device].second.push_back(device.name);
         }
@@ -113,8 +109,7 @@ Findings memlock(const RunView& run) {
         fmt::format("{}the locked-memory limit is {}", place, format_size(*host.locked_bytes));
     constexpr const char* remedy =
         "Raise it: `ulimit -l unlimited`, memlock in /etc/security/limits.conf, LimitMEMLOCK= for "
-        "a "
-        "service such as slurmd, or --ulimit memlock=-1 for a container.";
+        "a service such as slurmd, or --ulimit memlock=-1 for a container.";
     if (!host.ports.empty() && *host.locked_bytes < ample_locked_bytes) {
       findings.push_back(
           {"memlock", tiny ? Severity::warning : Severity::note, "",

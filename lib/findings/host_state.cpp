@@ -44,6 +44,7 @@ void add_gpus(HostState& host, const Json& entry) {
   for (const auto& gpu : member(entry, "gpus")) {
     const auto name = fmt::format("GPU {}", gpu.at("index").get<int>());
     host.gpus.push_back({name, gpu.at("name"), hops_of(gpu.at("links_under_load"))});
+    if (member(gpu, "node").is_number()) host.gpus.back().node = gpu.at("node");
     for (const auto& growth : gpu.at("link_error_growth")) {
       add_errors(host,
                  fmt::format("PCIe at {}, on the path of {}",

@@ -15,6 +15,7 @@ struct DeviceState {
   std::string name;  // "GPU 3", "mlx5_0:1"
   std::string model;
   std::vector<PcieHop> links;  // nearest the device first; a GPU's as they were under load
+  int node = -1;
 };
 
 struct ErrorGrowth {

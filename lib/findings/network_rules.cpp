@@ -28,6 +28,8 @@ constexpr const char* first_use_remedy =
     "buffers in a pool and do not unmap them, leave the library's registration cache on "
     "(UCX_RCACHE_ENABLE, mpi_leave_pinned), and use huge pages for large ones.";
 
+double median_rate(const Result& result) { return result.rate_of(quantile(result.samples, 0.5)); }
+
 const Result* sibling(const Result& fresh, const char* key, const std::vector<Result>& earlier) {
   constexpr std::string_view own_key = "buffer:fresh";
   std::string name = fresh.name;
@@ -72,23 +74,25 @@ std::optional<Finding> slow_first_message(const Result& result) {
 
 std::optional<Finding> slow_fresh_buffers(const Result& result,
                                           const std::vector<Result>& earlier) {
-  if (result.description.metric != Metric::bandwidth) return std::nullopt;
-  const Result* warm = sibling(result, "buffer:warm", earlier);
-  const Result* rotating = sibling(result, "buffer:rotating", earlier);
-  const double fresh = result.bytes_per_second();
-  if (warm == nullptr || rotating == nullptr ||
-      warm->bytes_per_second() < markedly_slower * fresh) {
+  if (result.description.metric != Metric::bandwidth ||
+      result.description.size_bytes < least_telling_bytes) {
     return std::nullopt;
   }
+  const Result* warm = sibling(result, "buffer:warm", earlier);
+  const Result* rotating = sibling(result, "buffer:rotating", earlier);
+  if (warm == nullptr || rotating == nullptr) return std::nullopt;
+  const double fresh = median_rate(result);
+  const double reused = median_rate(*warm);
+  if (reused < markedly_slower * fresh) return std::nullopt;
   // Rotating buffers are as cold as fresh ones, but known to the library.
-  const double known = rotating->bytes_per_second();
-  const bool first_use = 1 / fresh - 1 / known > 1 / known - 1 / warm->bytes_per_second();
+  const double known = median_rate(*rotating);
+  const bool first_use = 1 / fresh - 1 / known > 1 / known - 1 / reused;
   return Finding{
       .id = first_use ? "cold-start" : "fits-in-cache",
       .severity = Severity::note,
       .evidence =
           fmt::format("{:.3g} GB/s warm, {:.3g} rotating, {:.3g} fresh: most of the loss {}",
-                      warm->bytes_per_second() / 1e9, known / 1e9, fresh / 1e9,
+                      reused / 1e9, known / 1e9, fresh / 1e9,
                       first_use ? fmt::format("is first use; {}", first_use_cause(result))
                                 : "comes with leaving the caches, not with first use"),
       .remedy = first_use ? first_use_remedy

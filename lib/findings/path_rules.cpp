@@ -16,15 +16,12 @@ constexpr double remote_share = 0.8;
 std::string remedy_for(Medium medium) {
   constexpr const char* port =
       "Check that the NIC's PCIe link can carry the port's rate (`bytepath topology`), and the "
-      "MTU, "
-      "flow control and other traffic on the way.";
+      "MTU, flow control and other traffic on the way.";
   switch (medium) {
     case Medium::pcie:
       return "Look for a narrower link that the device does not show (a riser, a switch, or the "
-             "host "
-             "under a virtual machine), a small MaxPayload in `lspci -vvv`, an IOMMU that "
-             "translates "
-             "(try iommu=pt), and too few memory modules.";
+             "host under a virtual machine), a small MaxPayload in `lspci -vvv`, an IOMMU that "
+             "translates (try iommu=pt), and too few memory modules.";
     case Medium::peer_pcie:
       return std::string(peer_suspects) + " GPUs on different sockets are slow by design.";
     case Medium::gpu_memory:
@@ -158,14 +155,14 @@ Findings remote_numa(const RunView& run) {
     if (local == nullptr || !figure.is_telling() || figure.rate >= remote_share * local->rate) {
       continue;
     }
-    findings.push_back({"remote-numa", Severity::note, figure.benchmark(),
-                        fmt::format("{} with memory of node {}, {} of the {} with that of node {}",
-                                    rate_text(figure.rate), name.value(key),
-                                    percent_text(figure.rate / local->rate), rate_text(local->rate),
-                                    near.value(key)),
-                        "Keep threads, devices and their buffers on one node: numactl "
-                        "--cpunodebind=N --membind=N, "
-                        "or first touch by the thread that uses the data."});
+    findings.push_back(
+        {"remote-numa", Severity::note, figure.benchmark(),
+         fmt::format("{} with memory of node {}, {} of the {} with that of node {}",
+                     rate_text(figure.rate), name.value(key),
+                     percent_text(figure.rate / local->rate), rate_text(local->rate),
+                     near.value(key)),
+         "Keep threads, devices and their buffers on one node: numactl "
+         "--cpunodebind=N --membind=N, or first touch by the thread that uses the data."});
   }
   return findings;
 }

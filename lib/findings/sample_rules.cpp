@@ -13,6 +13,7 @@ namespace {
 
 constexpr double most_lost_share = 0.1;
 constexpr double least_trace = 1.02;  // slowest sample over fastest
+constexpr double scheduler_turn_seconds = 4e-3;
 constexpr double most_spread = 0.25;  // between the quartiles, over the median
 constexpr double most_drift = 1.2;
 constexpr double most_drag = 1.2;  // mean over median
@@ -27,12 +28,13 @@ Finding noisy(std::string evidence, const char* remedy) {
   return {.id = "noisy", .evidence = std::move(evidence), .remedy = remedy};
 }
 
-// Lost time may have fallen between the timed passes, so it must show in the samples.
+// Lost time may have fallen between short samples, so there it must show in their spread.
 std::optional<Finding> disturbed_host(const Result& result) {
   const auto [fastest, slowest] = std::ranges::minmax(result.samples);
   const auto* clock = fact<std::string>(result.description.facts, "clock");
-  if ((clock != nullptr && *clock == "device") || slowest < least_trace * fastest)
-    return std::nullopt;
+  const bool escaped = slowest < least_trace * fastest &&
+                       fastest * static_cast<double>(result.batch) < scheduler_turn_seconds;
+  if ((clock != nullptr && *clock == "device") || escaped) return std::nullopt;
   const auto& lost = result.disturbance;
   if (lost.throttled >= most_lost_share) {
     return noisy(fmt::format("the cgroup's CPU quota stopped the threads for {} of their time",

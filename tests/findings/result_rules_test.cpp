@@ -67,8 +67,8 @@ TEST(Noisy, StallsThatMoveTheMean) {
 }
 
 TEST(Noisy, LostCpuTimeIsNamedIfItShowsInTheSamples) {
-  const auto with = [](Disturbance lost, double other_rate = 9.5) {
-    auto result = sampled(upload, {10, other_rate, 10});
+  const auto with = [](Disturbance lost, double other_rate = 9.5, std::size_t bytes = MiB) {
+    auto result = sampled(upload, {10, other_rate, 10}, bytes);
     result.disturbance = lost;
     return judge(result);
   };
@@ -77,6 +77,7 @@ TEST(Noisy, LostCpuTimeIsNamedIfItShowsInTheSamples) {
   EXPECT_THAT(with({.waiting = 0.5}), only("noisy", Severity::warning, "for a CPU 50%"));
   EXPECT_THAT(with({0.09, 0.09, 0.09}), nothing());
   EXPECT_THAT(with({.waiting = 0.5}, 9.99), nothing());
+  EXPECT_THAT(with({.waiting = 0.5}, 9.99, GiB), only("noisy", Severity::warning, "for a CPU"));
 }
 
 TEST(Noisy, ADevicesClockDoesNotSeeTheHostsTroubles) {

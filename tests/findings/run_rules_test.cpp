@@ -154,6 +154,42 @@ TEST(Outlier, OnePairOrOneGpusPairsButNotNearAndFarOnes) {
   EXPECT_THAT(where([](int from, int to) { return from / 2 != to / 2; }), nothing());
 }
 
+// Four GPUs of which the last is far from the others, so that all slow pairs have it in common.
+TEST(Outlier, APcieGpuIsHeldOnlyAgainstPairsThatAreAsNear) {
+  std::vector<Result> results;
+  for (int pair = 0; pair < 16; ++pair) {
+    const int from = pair / 4;
+    const int to = pair % 4;
+    if (from == to) continue;
+    results.push_back(
+        steady(fmt::format("peer/push/engine:dma/from_gpu:{}/to_gpu:{}/size:1GiB", from, to),
+               from == 3 || to == 3 ? 15 : 25, 31.5));
+  }
+  const auto outlier = only("outlier", Severity::warning, "6 pairs with GPU 3");
+  EXPECT_THAT(of_run(results, whole_host(4)), outlier);
+
+  auto switched = whole_host(4);
+  for (int gpu = 0; gpu < 3; ++gpu) switched.gpus[gpu].links.push_back(hop_at("switch"));
+  EXPECT_THAT(of_run(results, switched), nothing());
+  switched.gpus[3].links.push_back(hop_at("switch"));
+  EXPECT_THAT(of_run(results, switched), outlier);
+
+  auto two_sockets = whole_host(4);
+  for (int gpu = 0; gpu < 4; ++gpu) two_sockets.gpus[gpu].node = gpu / 3;
+  EXPECT_THAT(of_run(results, two_sockets), nothing());
+}
+
+TEST(ColdStart, OfMpiIsNotMadeByAStallOrByShortMessages) {
+  const auto fresh_at = [](const std::vector<double>& rates, std::size_t bytes) {
+    return judge(sampled("mpi/bw/buffer:fresh/size:any", rates, bytes),
+                 {steady("mpi/bw/buffer:warm/size:any", 10, 0, bytes),
+                  steady("mpi/bw/buffer:rotating/size:any", 10, 0, bytes)});
+  };
+  EXPECT_THAT(fresh_at({5, 5, 5}, MiB), only("cold-start", Severity::note, "5 fresh"));
+  EXPECT_THAT(fresh_at({10, 1, 10}, MiB), nothing());
+  EXPECT_THAT(fresh_at({5, 5, 5}, KiB), nothing());
+}
+
 TEST(Listing, IsWorstFirstWithCausesBeforeSymptoms) {
   EXPECT_EQ(list_findings({{"cold-start", Severity::note, "a", "late", "Wait."},
                            {"outlier", Severity::warning, "b/manual_time", "slow", "Swap."},

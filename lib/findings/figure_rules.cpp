@@ -1,0 +1,85 @@
+#include "findings/figure_rules.h"
+
+#include <algorithm>
+#include <map>
+
+#include "findings/evidence.h"
+#include "topology/machine.h"
+
+namespace bytepath {
+namespace {
+
+// Firmware can be wrong by a factor of two, where it gives MHz for MT/s.
+constexpr double estimate_tolerance = 3;
+
+constexpr double busy_channel_rate = 1e9;   // below it, the rest of the machine's traffic shows
+constexpr double idle_channel_share = 0.1;  // an empty channel, or one of another NUMA node
+constexpr double uneven_channel_share = 0.75;
+
+std::optional<Finding> above_ceiling(const std::string& what, double rate,
+                                     const std::optional<Ceiling>& ceiling) {
+  if (!ceiling || rate <= ceiling->bytes_per_second) return std::nullopt;
+  const bool error = ceiling->certain || rate > estimate_tolerance * ceiling->bytes_per_second;
+  return Finding{.id = "impossible",
+                 .severity = error ? Severity::error : Severity::warning,
+                 .evidence = fmt::format("{}{:.5g} GB/s is above the {}ceiling of {:.5g} GB/s ({})",
+                                         what, rate / 1e9, ceiling->certain ? "" : "estimated ",
+                                         ceiling->bytes_per_second / 1e9, ceiling->source),
+                 .remedy =
+                     "Either the clock or the ceiling is wrong. Check the ceiling's source against "
+                     "`bytepath topology`; --dram declares the memory's."};
+}
+
+}  // namespace
+
+std::optional<Finding> impossible(const Result& result) {
+  const auto& description = result.description;
+  if (description.metric != Metric::bandwidth) return std::nullopt;
+  auto worst = above_ceiling("", result.bytes_per_second(), description.ceiling);
+  for (const auto& part : description.parts) {
+    auto found = above_ceiling(part.name + ": ", rate_of(part), part.ceiling);
+    if (found && (!worst || found->severity > worst->severity)) worst = std::move(found);
+  }
+  return worst;
+}
+
+std::optional<Finding> fits_in_cache(const Result& result) {
+  const auto& description = result.description;
+  const auto needed = cache_multiple * description.cache_bytes;
+  if (description.size_bytes >= needed) return std::nullopt;
+  return Finding{
+      .id = "fits-in-cache",
+      .evidence = fmt::format("buffers of {} are under {} times the {} of cache in front of them",
+                              format_size(description.size_bytes), cache_multiple,
+                              format_size(description.cache_bytes)),
+      .remedy =
+          "Part of this figure is the cache's. For the memory's, use larger --sizes; if the "
+          "size was automatic, give the process more memory."};
+}
+
+std::optional<Finding> channel_imbalance(const Result& result) {
+  std::map<double, std::vector<const Part*>> by_socket;
+  for (const Part& part : result.description.parts) {
+    const auto* socket = fact<double>(part.facts, "socket");
+    if (part.kind == "channel" && socket != nullptr) by_socket[*socket].push_back(&part);
+  }
+  for (auto& [socket, channels] : by_socket) {
+    std::ranges::sort(channels, {}, [](const Part* part) { return rate_of(*part); });
+    const Part& busiest = *channels.back();
+    if (rate_of(busiest) < busy_channel_rate) continue;
+    const Part& least = **std::ranges::find_if(channels, [&](const Part* part) {
+      return rate_of(*part) >= idle_channel_share * rate_of(busiest);
+    });
+    if (rate_of(least) >= uneven_channel_share * rate_of(busiest)) continue;
+    return Finding{
+        .id = "channel-imbalance",
+        .evidence = fmt::format("{} carried {}, and {} only {}", busiest.name,
+                                rate_text(rate_of(busiest)), least.name, rate_text(rate_of(least))),
+        .remedy =
+            "The busiest channel sets the pace. Give every channel of a socket the same amount of "
+            "memory, and check the interleaving in firmware."};
+  }
+  return std::nullopt;
+}
+
+}  // namespace bytepath
