@@ -63,11 +63,7 @@ std::string text_of(const Json& value, const std::string& place) {
 
 std::string terms_of(const Json& value, const std::string& place) {
   const auto text = text_of(value, place);
-  try {
-    return spell_terms(parse_terms(text));
-  } catch (const Error& error) {
-    throw BadInput("{}: {}", place, error.what());
-  }
+  return named(place, [&] { return spell_terms(parse_terms(text)); });
 }
 
 PlatformEvent event_of(Json& value, const std::string& place) {
@@ -100,6 +96,15 @@ Coverage coverage_of(const Json& value) {
   throw BadInput("covers is '{}', and must be channel, controller or socket", name);
 }
 
+// It becomes part of a command that the user is told to run as root.
+std::string module_of(const Json& value) {
+  auto name = text_of(value, "module");
+  if (matches_pattern("*[!A-Za-z0-9_-]*", name)) {
+    throw BadInput("module is '{}', and must be one name of letters, digits, _ and -", name);
+  }
+  return name;
+}
+
 Platform platform_of(Json file) {
   check_object(
       file, "the file",
@@ -111,7 +116,7 @@ Platform platform_of(Json file) {
                     .write = list_of<PlatformEvent>(file, "write", event_of),
                     .total = list_of<PlatformEvent>(file, "total", event_of),
                     .channels = list_of<std::string>(file, "channels", terms_of)};
-  if (file.contains("module")) platform.module = text_of(file["module"], "module");
+  if (file.contains("module")) platform.module = module_of(file["module"]);
   if (file.contains("note")) platform.note = text_of(file["note"], "note");
   if (file.contains("covers")) platform.covers = coverage_of(file["covers"]);
   if (platform.read.empty() != platform.write.empty() ||
@@ -125,11 +130,7 @@ Platform platform_of(Json file) {
 
 Platform read_platform_file(const std::string& path) {
   const auto text = read_input(path, largest_file);
-  try {
-    return platform_of(parse_without_repeats(text));
-  } catch (const Error& error) {
-    throw BadInput("{}: {}", path, error.what());
-  }
+  return named(path, [&] { return platform_of(parse_without_repeats(text)); });
 }
 
 }  // namespace bytepath

@@ -9,7 +9,7 @@
 namespace bytepath {
 namespace {
 
-constexpr double cache_line = 64;
+constexpr double dram_burst = 64;  // what these controllers count, whatever the CPU's line
 constexpr double mesh_flit = 32;
 
 struct MeshPort {
@@ -63,8 +63,8 @@ std::vector<Platform> arm_platforms() {
        .pmu = "arm_dmc620_*",
        .module = "arm_dmc620_pmu",
        .sockets = {"arm_dmc620_10008*", "arm_dmc620_50008*"},
-       .read = {{"clkdiv2_rdwr,mask=1,match=0", cache_line}},
-       .write = {{"clkdiv2_rdwr,mask=1,match=1", cache_line}}},
+       .read = {{"clkdiv2_rdwr,mask=1,match=0", dram_burst}},
+       .write = {{"clkdiv2_rdwr,mask=1,match=1", dram_burst}}},
       // Other chips have Altra's core and another mesh, so it takes the id of the whole chip.
       mesh("altra-mesh", {"jep106:0a16:000[12]"},
            mesh_ports({8, 16, 24, 32, 456, 464, 472, 480}, 1), mesh_per_socket),
@@ -76,8 +76,8 @@ std::vector<Platform> arm_platforms() {
        .pmu = "ampere_mcu_pmu_*",
        .module = "ampere_cspmu",
        .covers = Coverage::controller,
-       .read = {{"rd_rda_sent", cache_line}},
-       .write = {{"wr_wra_sent", cache_line}},
+       .read = {{"rd_rda_sent", dram_burst}},
+       .write = {{"wr_wra_sent", dram_burst}},
        .note = "64 bytes a command is DDR5's burst size, not a figure from Ampere."},
       {.name = "grace",
        .processors = {"0x41-0xd4f"},
@@ -105,17 +105,17 @@ std::vector<Platform> intel_platforms() {
       // On these two, cas_count_read misleads under older kernels: on Xeon 6 it sees one of two
       // sub-channels, and on Ice Lake it has Haswell's masks.
       server("intel-xeon-6", {"GenuineIntel-6-A[DEF]", "GenuineIntel-6-B6", "GenuineIntel-6-DD"},
-             {{"event=0x05,umask=0xcf", cache_line}, {"event=0x06,umask=0xcf", cache_line}},
-             {{"event=0x05,umask=0xf0", cache_line}, {"event=0x06,umask=0xf0", cache_line}}),
-      server("intel-ice-lake", {"GenuineIntel-6-6[AC]"}, {{"event=0x04,umask=0x0f", cache_line}},
-             {{"event=0x04,umask=0x30", cache_line}}),
+             {{"event=0x05,umask=0xcf", dram_burst}, {"event=0x06,umask=0xcf", dram_burst}},
+             {{"event=0x05,umask=0xf0", dram_burst}, {"event=0x06,umask=0xf0", dram_burst}}),
+      server("intel-ice-lake", {"GenuineIntel-6-6[AC]"}, {{"event=0x04,umask=0x0f", dram_burst}},
+             {{"event=0x04,umask=0x30", dram_burst}}),
       server("intel-sub-channels", {"GenuineIntel-*"},
              {{"cas_count_read_sch0"}, {"cas_count_read_sch1"}},
              {{"cas_count_write_sch0"}, {"cas_count_write_sch1"}}),
       server("intel-server", {"GenuineIntel-*"}, {{"cas_count_read"}}, {{"cas_count_write"}}),
       // Linux 6.1 has the PMUs, but no names for their events.
       server("intel-sapphire-rapids", {"GenuineIntel-6-[8C]F"},
-             {{"event=0x05,umask=0xcf", cache_line}}, {{"event=0x05,umask=0xf0", cache_line}}),
+             {{"event=0x05,umask=0xcf", dram_burst}}, {{"event=0x05,umask=0xf0", dram_burst}}),
       {.name = "intel-client",
        .processors = {"GenuineIntel-*"},
        .pmu = "uncore_imc_free_running*",
@@ -140,21 +140,21 @@ std::vector<Platform> amd_platforms() {
        .processors = {"AuthenticAMD-*"},
        .pmu = "amd_umc_*",
        .module = "amd_uncore",
-       .read = {{"event=0x0a,rdwrmask=1", cache_line}},
-       .write = {{"event=0x0a,rdwrmask=2", cache_line}}},
+       .read = {{"event=0x0a,rdwrmask=1", dram_burst}},
+       .write = {{"event=0x0a,rdwrmask=2", dram_burst}}},
       {.name = "amd-zen4-fabric",
        .processors = {"AuthenticAMD-25-[1A]?", "AuthenticAMD-26-?", "AuthenticAMD-26-1?"},
        .pmu = "amd_df",
        .module = "amd_uncore",
        // For the local socket, and for the remote one.
-       .read = {{"umask=0x7fe", cache_line}, {"umask=0xbfe", cache_line}},
-       .write = {{"umask=0x7ff", cache_line}, {"umask=0xbff", cache_line}},
+       .read = {{"umask=0x7fe", dram_burst}, {"umask=0xbfe", dram_burst}},
+       .write = {{"umask=0x7ff", dram_burst}, {"umask=0xbff", dram_burst}},
        .channels = fabric_channels(0x1f, 12)},
       {.name = "amd-zen-fabric",
        .processors = {"AuthenticAMD-23-[18]", "AuthenticAMD-23-31", "AuthenticAMD-25-?"},
        .pmu = "amd_df",
        .module = "amd_uncore",
-       .total = {{"umask=0x38", cache_line}},
+       .total = {{"umask=0x38", dram_burst}},
        .channels = fabric_channels(0x07, 8),
        .note = "Approximate, specified for NPS1, and cannot tell reads from writes."},
   };

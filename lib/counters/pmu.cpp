@@ -2,6 +2,7 @@
 
 #include <fnmatch.h>
 #include <linux/perf_event.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <cctype>
@@ -84,8 +85,14 @@ std::vector<Pmu> Pmu::find(const std::string& root, const std::string& pattern) 
   return found;
 }
 
+// A mask or a scale that is closed to us must not pass for one that the driver does not have.
 std::string Pmu::attribute(const std::string& file) const {
-  return read_attribute(folder_ + "/" + file);
+  const auto path = folder_ + "/" + file;
+  const auto text = read_file(path);
+  if (!text && access(path.c_str(), F_OK) == 0) {
+    throw Unavailable("cannot read {}; run as a user who may, with /sys mounted whole", path);
+  }
+  return std::string(trim(text.value_or("")));
 }
 
 bool Pmu::is_per_cpu() const { return type_ < PERF_TYPE_MAX || !attribute("cpus").empty(); }

@@ -75,5 +75,16 @@ TEST(Discovery, ARefusalNamesItsRemedy) {
   EXPECT_THAT(said(EMFILE, "2"), HasSubstr("ulimit -n"));
 }
 
+TEST(Discovery, AMaskOrScaleThatCannotBeReadIsNotTakenForAbsent) {
+  for (const std::string file : {"cpumask", "events/cas_count_read.scale"}) {
+    const PmuTree tree(x86_cpuinfo("GenuineIntel", 6, 0x55));
+    tree.add("uncore_imc_0", 20, "0,2", haswell_imc_files());
+    const auto path = tree / ("sys/bus/event_source/devices/uncore_imc_0/" + file);
+    std::filesystem::remove(path);
+    std::filesystem::create_directory(path);  // which not even root can read
+    EXPECT_TRUE(throws(Status::unavailable, "cannot read " + path, [&] { tree.discover(); }));
+  }
+}
+
 }  // namespace
 }  // namespace bytepath

@@ -93,5 +93,10 @@ TEST_F(PlatformFile, IsCheckedAgainstThePmu) {
                       "twice"));
 }
 
+TEST_F(PlatformFile, AModuleCannotAddToTheCommandThatLoadsIt) {
+  EXPECT_TRUE(refused(with(R"x("module": "ddr; reboot", "total": [{"event": "event=1"}])x"),
+                      "must be one name"));
+}
+
 }  // namespace
 }  // namespace bytepath

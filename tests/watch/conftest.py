@@ -2,22 +2,12 @@
 
 import json
 import os
-import re
-from pathlib import Path
 
 import pytest
+from counting import require_counters
 
 PAGE_FAULTS = "config=2"
 MINOR_FAULTS = "config=5"
-
-
-def may_count():
-    paranoid = Path("/proc/sys/kernel/perf_event_paranoid")
-    if not paranoid.exists():
-        return False
-    held = int(re.search(r"CapEff:\s*(\w+)", Path("/proc/self/status").read_text())[1], 16)
-    cap_sys_admin = 21
-    return int(paranoid.read_text()) <= 0 or bool(held >> cap_sys_admin & 1)
 
 
 @pytest.fixture
@@ -44,6 +34,5 @@ def write_platform(tmp_path):
 @pytest.fixture
 def platform(write_platform):
     """The same, for tests that open the counters."""
-    if not may_count():
-        pytest.skip("counting on every CPU needs root or kernel.perf_event_paranoid=0")
+    require_counters()
     return write_platform

@@ -218,6 +218,16 @@ def test_what_is_absent_is_status_3_and_starts_nothing(write_platform, tmp_path)
     assert not marker.exists()
 
 
+def test_a_loaded_topology_is_refused(write_platform):
+    env = {"HWLOC_SYNTHETIC": "pack:2 core:2 pu:1"}
+    assert "HWLOC_SYNTHETIC" in watch(write_platform(), "--count", 1, env=env, status=2).stderr
+
+
+def test_too_few_open_files_are_named(platform):
+    done = watch(platform(24), "--count", 1, prefix=["prlimit", "--nofile=16"], status=3)
+    assert "ulimit -n" in done.stderr
+
+
 def test_no_permission_is_status_3(write_platform):
     paranoid = Path("/proc/sys/kernel/perf_event_paranoid")
     if not paranoid.exists() or int(paranoid.read_text()) <= 0:

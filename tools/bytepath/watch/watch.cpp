@@ -1,13 +1,12 @@
 #include "tools/bytepath/watch/watch.h"
 
-#include <sys/utsname.h>
-
 #include <chrono>
 #include <cmath>
 #include <utility>
 
 #include "core/clock.h"
 #include "core/error.h"
+#include "core/host_name.h"
 #include "core/numbers.h"
 #include "core/text.h"
 #include "counters/perf_events.h"
@@ -42,21 +41,11 @@ std::int64_t parse_count(const WatchArguments& arguments) {
   if (!arguments.command.empty()) {
     throw BadInput("a command is watched until it ends; leave out --count, or use timeout(1)");
   }
-  try {
-    return parse_integer(*arguments.count, 1, most_intervals);
-  } catch (const BadInput& error) {
-    throw BadInput("--count: {}", error.what());
-  }
+  return named("--count", [&] { return parse_integer(*arguments.count, 1, most_intervals); });
 }
 
 double unix_seconds() {
   return std::chrono::duration<double>(std::chrono::system_clock::now().time_since_epoch()).count();
-}
-
-std::string host_name() {
-  utsname names{};
-  uname(&names);
-  return names.nodename;
 }
 
 // Reads the counters on a grid of times, so that delays do not add up.
@@ -142,9 +131,12 @@ Status run_watch(const WatchArguments& arguments) {
     throw BadInput("--list measures nothing; leave it out, or --csv, --json and the command");
   }
   Outlets::check(arguments);
-  auto host = counter_host(discover_machine());
-  if (arguments.dram) host.dram = declared_dram(*arguments.dram);
-  const auto plan = discover_counters(arguments.choice, host);
+  auto machine = discover_machine();
+  machine.require_this_system();
+  if (arguments.dram) {
+    machine.dram = named("--dram", [&] { return declared_dram(*arguments.dram); });
+  }
+  const auto plan = discover_counters(arguments.choice, counter_host(machine));
   return arguments.list ? list(plan) : watch(arguments, plan, interval, count);
 }
 
