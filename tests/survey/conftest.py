@@ -32,9 +32,9 @@ class Installation:
         path.write_text(f"#!/bin/sh\n{text}\n")
         path.chmod(0o755)
 
-    def run(self, *arguments, status=0, env=None):
+    def run(self, *arguments, status=0, env=None, prefix=()):
         done = subprocess.run(
-            [self.command, "survey", *arguments],
+            [*prefix, self.command, "survey", *arguments],
             capture_output=True,
             text=True,
             cwd=self.folder,

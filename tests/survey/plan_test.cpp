@@ -2,7 +2,9 @@
 
 #include <gmock/gmock.h>
 
+#include "core/size.h"
 #include "support/scratch_folder.h"
+#include "support/synthetic_machine.h"
 
 namespace bytepath::survey {
 namespace {
@@ -50,6 +52,83 @@ TEST_F(SurveyPlan, HasRailsWithAGpuButNotWithAManagementController) {
   EXPECT_THAT(step_names(rdma_plan()), ElementsAre("rdma-mlx5_0-1"));
   add_display("0000:41:00.0", "0x10de\n");
   EXPECT_THAT(step_names(rdma_plan()), ElementsAre("rdma-mlx5_0-1", "rdma-rails"));
+}
+
+TEST_F(SurveyPlan, MeasuresVirtualFunctionsOnlyWhereTheirAdapterIsOutOfReach) {
+  for (const std::string device : {"mlx5_0", "mlx5_1", "mlx5_2"}) {
+    add_port(device, "4: ACTIVE\n");
+    if (device == "mlx5_0") continue;
+    root.write("sys/class/infiniband/" + device + "/device/physfn/infiniband_verbs/uverbs0/dev",
+               "");
+  }
+  EXPECT_EQ(rdma_plan().steps.size(), 3U);
+  root.write("dev/infiniband/uverbs0", "");
+  EXPECT_THAT(step_names(rdma_plan()), ElementsAre("rdma-mlx5_0-1"));
+}
+
+TEST_F(SurveyPlan, DoesNotTakeAnUnreadablePortForASpareOne) {
+  add_port("mlx5_0", "4: ACTIVE\n");
+  root.write("sys/class/infiniband/mlx5_1/ports", "");
+  const auto skipped = rdma_plan().skipped;
+  ASSERT_EQ(skipped.size(), 1U);
+  EXPECT_THAT(skipped[0].reason, testing::HasSubstr("cannot be read"));
+  EXPECT_FALSE(skipped[0].absent);
+}
+
+// Which of all conceivable NUMA benchmarks of this kind the memory step selects, as "CPU>MEMORY".
+std::vector<std::string> planned_pairs(const Machine& machine, const char* kind) {
+  const auto plan = make_plan({.machine = machine}, {.parts = {"memory"}});
+  std::vector<std::string> pairs;
+  for (const auto& cpus : machine.nodes) {
+    for (const auto& memory : machine.nodes) {
+      const auto name =
+          fmt::format("numa/{}/cpu_node:{}/memory_node:{}/size:auto/", kind, cpus.id, memory.id);
+      if (std::ranges::any_of(plan.steps.at(0).paths, [&](const Path& path) {
+            return !matching(path.pattern(), {name}).empty();
+          })) {
+        pairs.push_back(fmt::format("{}>{}", cpus.id, memory.id));
+      }
+    }
+  }
+  return pairs;
+}
+
+TEST(SurveyOfOddNodes, KeepsToThoseThatHaveCpusOrMemory) {
+  auto machine = synthetic_machine("pack:4 [numa(memory=8GB indexes=1,4,10,11)] core:2 pu:1");
+  machine.nodes[0].memory_bytes = 0;
+  std::erase_if(machine.cpus, [](const Cpu& cpu) { return cpu.node > 4; });
+  machine.nodes[3].allowed = false;
+  EXPECT_THAT(planned_pairs(machine, "latency"), ElementsAre("4>4"));
+  EXPECT_THAT(planned_pairs(machine, "read"), ElementsAre("1>4", "1>10", "4>4", "4>10"));
+  EXPECT_TRUE(make_plan({.machine = machine}, {.parts = {"transfer"}}).steps.empty());
+
+  machine.nodes[1].memory_bytes = 0;
+  EXPECT_THAT(planned_pairs(machine, "latency"), ElementsAre("1>10"));
+}
+
+TEST(SurveyOfOddNodes, ReadsMemoryWithoutCpusFromTheNearest) {
+  auto machine = synthetic_machine("pack:5 [numa(memory=8GB)] core:1 pu:1");
+  machine.cpus.pop_back();
+  machine.nodes[4].cpus.clear();
+  machine.nodes[4].distances = {41, 41, 31, 41, 10};
+  EXPECT_THAT(planned_pairs(machine, "read"),
+              ElementsAre("0>0", "0>1", "0>2", "0>3", "0>4", "1>1", "2>2", "2>4", "3>3"));
+}
+
+TEST(SurveyOfOddNodes, CallsItAFaultIfTheyAreHidden) {
+  auto machine = synthetic_machine("pack:2 [numa(memory=8GB)] core:2 pu:1");
+  machine.hides_nodes = true;
+  const auto plan = make_plan({.machine = machine}, {.parts = {"memory", "transfer"}});
+  EXPECT_THAT(plan.skipped, ElementsAre(Skip{"numa", hidden_nodes_message, false},
+                                        Skip{"transfer", hidden_nodes_message, false}));
+  EXPECT_TRUE(planned_pairs(machine, "read").empty());
+}
+
+TEST(SurveyOfOddNodes, SizesItsCopiesByTheSmallerNode) {
+  auto machine = synthetic_machine("pack:2 [numa(memory=64GB)] core:2 pu:1");
+  machine.nodes[1].memory_bytes = 512 * MiB;
+  EXPECT_THAT(make_plan({.machine = machine}, {.parts = {"transfer"}}).steps.at(0).arguments,
+              testing::Contains("64MiB"));
 }
 
 }  // namespace

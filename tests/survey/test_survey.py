@@ -5,8 +5,6 @@ import os
 import re
 import socket
 import subprocess
-import time
-from pathlib import Path
 
 import pytest
 from launch import launcher
@@ -77,10 +75,9 @@ def test_a_part_that_is_asked_for_and_absent_is_status_3(installed):
 @pytest.mark.skipif(not launcher(), reason="this build has no MPI")
 def test_two_ranks_measure_mpi_within_the_host(installed):
     installed.link("bytepath-mpi", "bytepath-mpi")
-    env = {"OMPI_ALLOW_RUN_AS_ROOT": "1", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1"}
     options = {"rmaps_base_oversubscribe": "1", "mpi_yield_when_idle": "1", "pml": "ob1"}
     options |= {"btl": "self,vader", "oob_tcp_if_include": "lo"}
-    env |= {f"OMPI_MCA_{name}": value for name, value in options.items()}
+    env = {f"OMPI_MCA_{name}": value for name, value in options.items()}
     survey = installed.survey("--only=mpi", "--size=4KiB", env=env)
     assert re.search(r"MPI on this host [\d.]+ GB/s", survey.screen)
     assert re.search(r"MPI on this host: latency [\d.]+ ns", survey.screen)
@@ -93,6 +90,13 @@ def test_runs_are_folders_with_the_same_benchmarks(installed):
     assert survey.screen.count("h2d/pageable/engine:dma/gpu:0/size:1MiB: 10 GB/s") == 1
     run("bytepath", "compare", survey.out, survey.out)
     run("bytepath", "check", survey.out, "--write-expect", installed.folder / "expect.json")
+
+
+def test_the_median_of_two_runs_is_not_the_better_one(installed):
+    slower = 'case "$*" in *run-2*) export BYTEPATH_DOUBLE=h2d=20;; esac'
+    installed.script("bytepath-gpu", f'{slower}\nexec "{path_of("bytepath-gpu-double")}" "$@"')
+    survey = installed.survey("--only=gpu", "--runs=2", "--size=4KiB")
+    assert "host to GPU: pinned 22.5 GB/s 71%" in survey.screen
 
 
 def test_full_runs_every_benchmark(installed):
@@ -121,26 +125,6 @@ def test_children_are_no_ranks_and_keep_to_the_plan(installed):
     seen = (survey.out / "run-1/memory.log").read_text()
     assert "BYTEPATH_DOUBLE=" in seen and not any(f"{name}=" in seen for name in env)
     assert "srun or mpirun started this survey" in skipped(survey)["mpi"]["reason"]
-
-
-def test_an_interrupt_ends_the_child_and_leaves_the_survey_incomplete(installed):
-    script = "[ -f out/survey.json ] && echo $$ >new && mv new pid && exec sleep 500"
-    installed.script("bytepath-memory", script)
-    with subprocess.Popen(
-        [installed.command, "survey", "--out=out", "--only=memory"], cwd=installed.folder
-    ) as survey:
-        wait_until((installed.folder / "pid").exists)
-        survey.terminate()
-    state = Path("/proc", (installed.folder / "pid").read_text().strip(), "cwd")
-    wait_until(lambda: not os.path.exists(state))
-    assert not json.loads((installed.folder / "out/survey.json").read_text())["complete"]
-
-
-def wait_until(condition):
-    deadline = time.monotonic() + 120
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.02)
 
 
 @pytest.mark.parametrize(

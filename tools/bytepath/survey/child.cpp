@@ -20,7 +20,6 @@
 namespace bytepath::survey {
 namespace {
 
-constexpr int cannot_start = 127;
 constexpr int after_signal = 128;
 
 // A process stuck inside a driver may outlast even SIGKILL; the survey then goes on without it.
@@ -47,10 +46,14 @@ pid_t start(std::vector<std::string> command, int output) {
 
   prctl(PR_SET_PDEATHSIG, SIGTERM);
   if (getppid() != parent) _exit(cannot_start);
-  dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
-  dup2(output, STDOUT_FILENO);
-  dup2(output, STDERR_FILENO);
-  execve(words.front(), words.data(), environment.data());
+  // Where a daemon has closed our standard streams, `output` has the number of one of them.
+  for (const int stream : {STDOUT_FILENO, STDERR_FILENO}) {
+    dup2(output, stream);
+    fcntl(stream, F_SETFD, 0);
+  }
+  close(STDIN_FILENO);
+  open("/dev/null", O_RDONLY);
+  execvpe(words.front(), words.data(), environment.data());
   dprintf(STDERR_FILENO, "cannot start %s: %s\n", words.front(), std::strerror(errno));
   _exit(cannot_start);
 }

@@ -1,6 +1,7 @@
 #include "tools/bytepath/survey/hardware.h"
 
 #include <fmt/format.h>
+#include <unistd.h>
 
 #include <algorithm>
 
@@ -18,17 +19,30 @@ bool is_compute_gpu(const PciDevice& device) {
          (device.kind() == "GPU" || device.kind() == "accelerator");
 }
 
+// An adapter may have a hundred virtual functions, which all share its link. A container may have
+// been given one of them and not the adapter.
+bool is_function_of_usable_adapter(const std::string& root, const std::string& folder) {
+  return std::ranges::any_of(
+      list_folder(folder + "/device/physfn/infiniband_verbs"), [&](const std::string& node) {
+        return access(fmt::format("{}/dev/infiniband/{}", root, node).c_str(), F_OK) == 0;
+      });
+}
+
 }  // namespace
 
 Hardware find_hardware(const std::string& root) {
   Hardware hardware{.machine = discover_machine(root),
                     .inside_launcher = launched_ranks().has_value()};
   hardware.has_gpu = std::ranges::any_of(hardware.machine.pci, is_compute_gpu);
+  if (!hardware.machine.is_this_system) return hardware;
   for (const auto& device : list_folder(root + "/sys/class/infiniband")) {
-    const auto ports = fmt::format("{}/sys/class/infiniband/{}/ports", root, device);
-    for (const auto& number : list_folder(ports)) {
-      const auto state = read_attribute(fmt::format("{}/{}/state", ports, number));
-      hardware.ports.push_back({device, number, state.ends_with(" ACTIVE")});
+    const auto folder = fmt::format("{}/sys/class/infiniband/{}", root, device);
+    if (is_function_of_usable_adapter(root, folder)) continue;
+    const auto numbers = list_folder(folder + "/ports");
+    if (numbers.empty()) hardware.ports.push_back({device, "1"});
+    for (const auto& number : numbers) {
+      hardware.ports.push_back(
+          {device, number, read_attribute(fmt::format("{}/ports/{}/state", folder, number))});
     }
   }
   return hardware;

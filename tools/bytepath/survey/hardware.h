@@ -1,6 +1,7 @@
 // What a survey can learn of the devices without their libraries.
 #pragma once
 
+#include <algorithm>
 #include <string>
 #include <vector>
 
@@ -11,7 +12,9 @@ namespace bytepath::survey {
 struct Port {
   std::string device;
   std::string number;
-  bool active = false;
+  std::string state;  // "4: ACTIVE"; empty if sysfs is closed to us
+
+  bool active() const { return state.ends_with(" ACTIVE"); }
 };
 
 struct Hardware {
@@ -19,6 +22,8 @@ struct Hardware {
   bool has_gpu = false;  // on the PCI bus, whether or not it has a driver
   std::vector<Port> ports;
   bool inside_launcher = false;  // srun or mpirun started this survey
+
+  std::size_t active_ports() const { return std::ranges::count_if(ports, &Port::active); }
 };
 
 // `root` stands before /sys, as for discover_machine.

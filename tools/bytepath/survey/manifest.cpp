@@ -1,6 +1,5 @@
 #include "tools/bytepath/survey/manifest.h"
 
-#include <algorithm>
 #include <nlohmann/json.hpp>
 
 #include "core/version.h"
@@ -46,7 +45,7 @@ std::string manifest_of(const Record& record) {
                {"machine", machine},
                {"devices",
                 {{"gpus", record.gpus()},
-                 {"rdma_ports", std::ranges::count(record.hardware.ports, true, &Port::active)},
+                 {"rdma_ports", record.hardware.active_ports()},
                  {"cpus", machine.cpus.size()},
                  {"numa_nodes", machine.nodes_with_memory().size()}}},
                {"steps", Json::array()},

@@ -17,19 +17,61 @@ namespace {
 constexpr const char* any_size = "[^/]+";
 constexpr double gpu_start_seconds = 5;  // the driver makes a context on every GPU
 
-// Beyond this many nodes, only the first one's CPUs visit the others' memory.
+// Beyond this many nodes, only the first one's CPUs visit the others' memory. Memory without CPUs
+// (HBM, CXL) is also visited by the nearest.
 constexpr std::size_t most_nodes_in_matrix = 4;
 
-std::string node_pairs(const Machine& machine, bool local, bool from_first_only) {
-  std::vector<std::string> pairs;
-  for (const int cpu : machine.nodes_with_cpus()) {
-    for (const int memory : machine.nodes_with_memory()) {
-      if ((cpu == memory) != local) continue;
-      pairs.push_back(fmt::format("cpu_node:{}/memory_node:{}", cpu, memory));
-    }
-    if (from_first_only) break;
+struct NodePairs {
+  std::vector<std::string> own;  // CPUs with the memory of their node
+  std::vector<std::string> other;
+};
+
+// To a node without CPUs; none where firmware gives no distances.
+std::optional<int> nearest_cpus(const Machine& machine, const Node& node) {
+  if (!node.cpus.empty() || node.distances.size() != machine.nodes.size()) return std::nullopt;
+  std::map<int, int> by_distance;
+  for (std::size_t i = 0; i < machine.nodes.size(); ++i) {
+    const int id = machine.nodes[i].id;
+    if (!machine.cpu_ids(id).empty()) by_distance.emplace(node.distances[i], id);
   }
-  return pairs.empty() ? "none" : "(" + join(pairs, "|") + ")";
+  return by_distance.empty() ? std::nullopt : std::optional(by_distance.begin()->second);
+}
+
+NodePairs node_pairs(const Machine& machine) {
+  const auto memories = machine.nodes_with_memory();
+  NodePairs pairs;
+  for (const int cpu : machine.nodes_with_cpus()) {
+    const bool visits = pairs.other.empty() || memories.size() <= most_nodes_in_matrix;
+    for (const int memory : memories) {
+      const auto pair = fmt::format("cpu_node:{}/memory_node:{}", cpu, memory);
+      if (cpu == memory) {
+        pairs.own.push_back(pair);
+      } else if (visits || cpu == nearest_cpus(machine, machine.node(memory))) {
+        pairs.other.push_back(pair);
+      }
+    }
+  }
+  return pairs;
+}
+
+void plan_nodes(Plan& plan, Step& step, const Machine& machine, double by_one, double by_all) {
+  const auto [own, other] = node_pairs(machine);
+  if (!own.empty()) {
+    step.paths.push_back({"memory: latency", "numa/latency/" + own.front(), "auto", by_one});
+  } else if (!other.empty()) {
+    step.paths.push_back(
+        {"memory: latency, other node", "numa/latency/" + other.front(), "auto", by_one});
+  }
+  const auto add_reads = [&](const char* title, const std::vector<std::string>& pairs) {
+    if (pairs.empty()) return;
+    step.paths.push_back({title, "numa/read/(" + join(pairs, "|") + ")", "auto", by_all});
+  };
+  if (machine.nodes_with_memory().size() > 1) {
+    add_reads("NUMA: read, own node", own);
+    add_reads("NUMA: read, other node", other);
+  } else {
+    plan.skipped.push_back({"numa", "this process may use the memory of one NUMA node only", true});
+  }
 }
 
 void plan_memory(Plan& plan, const Machine& machine) {
@@ -43,23 +85,18 @@ void plan_memory(Plan& plan, const Machine& machine) {
       {"memory: write, all threads", "memory/write/threads:all", "auto", by_all},
       {"memory: read, one thread", "memory/read/threads:1", "auto", by_one},
       {"memory: memcpy, one thread", "mbw/memcpy", "auto", by_one},
-      {"caches: read, one thread", "cache/read", "[0-9]+KiB|[0-9]{1,2}MiB|(128|256)MiB", 0.3},
-      {"memory: latency", "numa/latency/" + node_pairs(machine, true, true), "auto", by_one}};
-  const auto nodes = machine.nodes_with_memory().size();
-  if (nodes > 1) {
-    const bool many = nodes > most_nodes_in_matrix;
-    step.paths.push_back(
-        {"NUMA: read, own node", "numa/read/" + node_pairs(machine, true, false), "auto", by_all});
-    step.paths.push_back({"NUMA: read, other node", "numa/read/" + node_pairs(machine, false, many),
-                          "auto", by_all});
+      {"caches: read, one thread", "cache/read", "[0-9]+KiB|[0-9]{1,2}MiB|(128|256)MiB", 0.3}};
+  if (machine.hides_nodes) {
+    plan.skipped.push_back({"numa", hidden_nodes_message});
   } else {
-    plan.skipped.push_back({"numa", "this process may use the memory of one NUMA node only", true});
+    plan_nodes(plan, step, machine, by_one, by_all);
   }
   plan.steps.push_back(std::move(step));
 }
 
 // What no named scenario has: both directions between two nodes at once.
 void plan_transfer(Plan& plan, const Machine& machine, const Request& request) {
+  if (machine.hides_nodes) return plan.skipped.push_back({"transfer", hidden_nodes_message});
   auto nodes = machine.nodes_with_memory();
   std::erase_if(nodes, [&](int node) { return machine.cpu_ids(node).empty(); });
   if (nodes.size() > 1) {
@@ -67,11 +104,12 @@ void plan_transfer(Plan& plan, const Machine& machine, const Request& request) {
         std::min(thread_limit(machine, nodes.front()), thread_limit(machine, nodes.back()));
     const auto line = fmt::format("2 {0} (C{1}->C{1}->C{2}) (C{2}->C{2}->C{1})", threads,
                                   nodes.front(), nodes.back());
-    plan.steps.push_back(
-        {"transfer",
-         "transfer",
-         {"--transfer", line, "--sizes", size_name(auto_size(machine, 4, {.node = nodes.front()}))},
-         {{"NUMA: copy, both ways", "transfer/C[0-9][^/]*", any_size, 3}}});
+    const auto size = std::min(auto_size(machine, 4, {.node = nodes.front()}),
+                               auto_size(machine, 4, {.node = nodes.back()}));
+    plan.steps.push_back({"transfer",
+                          "transfer",
+                          {"--transfer", line, "--sizes", size_name(size)},
+                          {{"NUMA: copy, both ways", "transfer/C[0-9][^/]*", any_size, 3}}});
   } else if (!request.full) {
     plan.skipped.push_back({"transfer", "copies between NUMA nodes need two with CPUs", true});
   }
@@ -105,7 +143,7 @@ void plan_gpu(Plan& plan, const Machine& machine, const Request& request) {
   if (!request.full) {
     plan.steps.push_back({"gpu-peer", "gpu", {"--sizes", "64MiB"}, between, gpu_start_seconds});
   }
-  if (machine.nodes_with_memory().size() > 1) {
+  if (machine.nodes_with_memory().size() > 1 && !machine.hides_nodes) {
     plan.steps.push_back({"gpu-numa",
                           "gpu",
                           {"--host-node", "all", "--sizes", "64MiB"},
@@ -117,20 +155,25 @@ void plan_gpu(Plan& plan, const Machine& machine, const Request& request) {
 
 // On one host, each port sends to itself. That crosses its PCIe link, but no cable.
 void plan_rdma(Plan& plan, const Hardware& hardware, const Request& request) {
-  const bool any_active = std::ranges::any_of(hardware.ports, &Port::active);
+  const bool any_active = hardware.active_ports() > 0;
   if (hardware.ports.empty()) plan.skipped.push_back({"rdma", "there is no RDMA device", true});
-  for (const auto& [device, number, active] : hardware.ports) {
-    const auto name = fmt::format("rdma-{}-{}", device, number);
-    if (!active) {
+  for (const auto& port : hardware.ports) {
+    const auto name = fmt::format("rdma-{}-{}", port.device, port.number);
+    if (port.state.empty()) {
+      plan.skipped.push_back({name, "its state in /sys/class/infiniband cannot be read"});
+      continue;
+    }
+    if (!port.active()) {
       plan.skipped.push_back({name, "the port is not active", any_active});
       continue;
     }
-    Step step{name, "rdma", {"--nic", device, "--port", number}};
+    Step step{name, "rdma", {"--nic", port.device, "--port", port.number}};
     step.paths = {{"RDMA loopback: write", "rdma/write/buffer:warm", "1MiB", 0.25},
                   {"RDMA loopback: read", "rdma/read/buffer:warm", "1MiB", 0.25},
                   {"RDMA loopback: write, new buffers", "rdma/write/buffer:fresh", "1MiB", 0.6}};
-    if (request.full)
+    if (request.full) {
       step.paths.push_back({"", "rdma/(write|read|duplex|latency|register).*", any_size});
+    }
     plan.steps.push_back(std::move(step));
   }
   if (any_active && hardware.has_gpu) {
@@ -147,6 +190,10 @@ void plan_mpi(Plan& plan, const Hardware& hardware) {
   if (hardware.inside_launcher) {
     plan.skipped.push_back(
         {"mpi", "srun or mpirun started this survey; start bytepath-mpi that way by itself", true});
+    return;
+  }
+  if (hardware.machine.cpus.size() < 2) {
+    plan.skipped.push_back({"mpi", "two ranks need two CPUs, and this process has one", true});
     return;
   }
   plan.steps.push_back({"mpi",

@@ -1,27 +1,13 @@
 // What a survey runs on a given machine, as plain data.
 #pragma once
 
-#include <optional>
-#include <set>
 #include <string>
 #include <vector>
 
 #include "tools/bytepath/survey/hardware.h"
+#include "tools/bytepath/survey/request.h"
 
 namespace bytepath::survey {
-
-inline const std::vector<std::string> all_parts{"memory", "transfer", "gpu", "rdma", "mpi"};
-
-inline constexpr double usual_min_seconds = 0.1;  // timed, of each benchmark
-
-struct Request {
-  std::set<std::string> parts;  // each names a program: bytepath-PART
-  bool full = false;
-  int runs = 1;
-  std::optional<std::size_t> size;  // of every buffer
-  double min_seconds = usual_min_seconds;
-  std::optional<std::string> dram;
-};
 
 // Some benchmarks of a step, and their line on the screen.
 struct Path {

@@ -5,6 +5,7 @@
 
 #include "core/result.h"
 #include "core/size.h"
+#include "core/statistics.h"
 #include "core/text.h"
 #include "findings/listing.h"
 #include "findings/norms.h"
@@ -42,11 +43,8 @@ std::vector<std::pair<std::string, Members>> paths_of(const Record& record) {
 std::string range_text(const std::vector<double>& values, bool whole, const char* unit) {
   if (values.empty()) return "";
   const auto text = [&](double value) {
-    return fmt::format("{:.{}f}", value,
-                       whole || value >= 100 ? 0
-                       : value >= 10         ? 1
-                       : value >= 1          ? 2
-                                             : 3);
+    const int decimals = whole || value >= 99.95 ? 0 : value >= 9.995 ? 1 : value >= 0.9995 ? 2 : 3;
+    return fmt::format("{:.{}f}", value, decimals);
   };
   const auto low = text(std::ranges::min(values));
   const auto high = text(std::ranges::max(values));
@@ -57,11 +55,15 @@ std::string path_line(const std::string& title, const Members& members,
                       const std::vector<Finding>& findings, bool color) {
   std::vector<double> values;
   std::vector<double> percents;
-  for (auto [benchmark, readings] : members) {
-    std::ranges::sort(readings, {}, &Reading::value);
-    const Reading& middle = readings[readings.size() / 2];
-    values.push_back(middle.value);
-    if (middle.ceiling_share) percents.push_back(100 * *middle.ceiling_share);
+  for (const auto& [benchmark, readings] : members) {
+    std::vector<double> of_runs;
+    std::vector<double> shares;
+    for (const auto& reading : readings) {
+      of_runs.push_back(reading.value);
+      if (reading.ceiling_share) shares.push_back(*reading.ceiling_share);
+    }
+    values.push_back(quantile(of_runs, 0.5));
+    if (!shares.empty()) percents.push_back(100 * quantile(shares, 0.5));
   }
   std::vector<std::string> ids;
   for (const auto& finding : findings) {
@@ -83,7 +85,7 @@ std::string heading(const Record& record) {
   const auto counted = [](std::size_t count, const char* what) {
     return count == 0 ? "" : fmt::format(", {} {}{}", count, what, count == 1 ? "" : "s");
   };
-  const auto ports = std::ranges::count(record.hardware.ports, true, &Port::active);
+  const auto ports = record.hardware.active_ports();
   auto text = fmt::format("{}: {}{}{}, {}{}{}{}\n", machine.host_name, machine.cpu_model,
                           counted(machine.cpus.size(), "CPU"),
                           counted(machine.nodes_with_memory().size(), "NUMA node"),

@@ -5,11 +5,11 @@
 #include <algorithm>
 #include <array>
 #include <cstdio>
+#include <cstdlib>
 #include <ctime>
 #include <filesystem>
 
 #include "core/files.h"
-#include "core/numbers.h"
 #include "core/result.h"
 #include "core/size.h"
 #include "core/text.h"
@@ -21,34 +21,12 @@
 namespace bytepath::survey {
 namespace {
 
-constexpr double longest_min_seconds = 3600;
 constexpr double listing_deadline = 300;
 constexpr double report_deadline = 600;
+constexpr std::size_t modest_gpu_bytes = 16 * MiB;  // still large enough to fill a link
 
 // Emulators and crowded machines take many times the plan, and are not hung.
 double deadline_for(double planned) { return 300 + 10 * planned; }
-
-Request request_of(const SurveyArguments& arguments) {
-  Request request{.full = arguments.full, .dram = arguments.dram};
-  request.runs =
-      named("--runs", [&] { return static_cast<int>(parse_integer(arguments.runs, 1, 1000)); });
-  if (arguments.size) request.size = named("--size", [&] { return parse_size(*arguments.size); });
-  if (arguments.min_time) {
-    request.min_seconds = to_number<double>(*arguments.min_time).value_or(-1);
-    if (!(request.min_seconds >= 0 && request.min_seconds <= longest_min_seconds)) {
-      throw BadInput("--min-time: '{}' is not a time; give seconds from 0 to {}, as in 0.5",
-                     *arguments.min_time, longest_min_seconds);
-    }
-  }
-  const auto parts = to_lower(arguments.only.value_or(join(all_parts, ",")));
-  for (const auto part : split(parts, ',')) {
-    if (std::ranges::count(all_parts, trim(part)) == 0) {
-      throw BadInput("--only: '{}' is none of {}", part, join(all_parts, ", "));
-    }
-    request.parts.emplace(trim(part));
-  }
-  return request;
-}
 
 std::string time_text(const char* format) {
   const std::time_t now = std::time(nullptr);
@@ -60,9 +38,18 @@ std::string time_text(const char* format) {
 
 std::filesystem::path own_path() { return std::filesystem::read_symlink("/proc/self/exe"); }
 
+// Without a host, a batch job's allocation or a default host file could put a rank elsewhere.
+std::vector<std::string> two_local_ranks() {
+  // Machines are brought up as root, and these ranks need no more trust than the other programs.
+  for (const char* consent : {"OMPI_ALLOW_RUN_AS_ROOT", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM"}) {
+    setenv(consent, "1", /*replace=*/0);
+  }
+  const bool is_here = access(BYTEPATH_MPIEXEC, X_OK) == 0;  // a package is built elsewhere
+  return {is_here ? BYTEPATH_MPIEXEC : "mpiexec", "-host", "localhost:2", "-n", "2"};
+}
+
 std::vector<std::string> command_of(const Step& step, const std::vector<std::string>& more) {
-  std::vector<std::string> command;
-  if (step.part == "mpi") command = {BYTEPATH_MPIEXEC, "-n", "2"};
+  auto command = step.part == "mpi" ? two_local_ranks() : std::vector<std::string>{};
   command.push_back(own_path().replace_filename(step.program()));
   command.insert(command.end(), step.arguments.begin(), step.arguments.end());
   command.insert(command.end(), more.begin(), more.end());
@@ -79,15 +66,12 @@ struct Errand {
 class Survey {
  public:
   Survey(Hardware hardware, Request request)
-      : record_{std::move(hardware), std::move(request), time_text("%FT%TZ")} {
-    auto plan = make_plan(record_.hardware, record_.request);
-    record_.skipped = std::move(plan.skipped);
-    for (auto& step : plan.steps) consider(std::move(step));
-  }
+      : record_{std::move(hardware), std::move(request), time_text("%FT%TZ")} {}
 
   const Record& record() const { return record_; }
 
-  std::string plan_text() const {
+  std::string dry_run() {
+    find_errands();
     std::string text;
     for (const auto& [step, benchmarks, seconds] : errands_) {
       text += fmt::format("{:<18} {:>4} benchmarks {:>6.0f} s\n", step.name, benchmarks, seconds);
@@ -103,11 +87,14 @@ class Survey {
   // Run after run, so that a slow spell of the machine does not fall on one program's runs alone.
   void run(const std::string& folder) {
     const auto save = [&] { replace_file(folder + "/survey.json", manifest_of(record_)); };
-    save();
+    save();  // first, so that a host whose driver hangs in the listing leaves a survey to be judged
+    find_errands();
     for (int run = 1; run <= record_.request.runs; ++run) {
-      for (const auto& errand : errands_) {
+      for (auto& errand : errands_) {
         if (unavailable_.contains(errand.step.name)) continue;
-        run_errand(errand, run, folder);
+        auto outcome = attempt(errand, run, folder);
+        if (shrink(errand.step, outcome)) outcome = attempt(errand, run, folder);
+        keep(std::move(outcome));
         save();
       }
     }
@@ -125,7 +112,13 @@ class Survey {
     if (std::ranges::count(record_.skipped, skip) == 0) record_.skipped.push_back(skip);
   }
 
-  // Where listing fails, the run itself will fail in the same way and be reported.
+  void find_errands() {
+    auto plan = make_plan(record_.hardware, record_.request);
+    record_.skipped = std::move(plan.skipped);
+    for (auto& step : plan.steps) consider(std::move(step));
+  }
+
+  // Where listing fails for another reason, the run will fail in the same way and be reported.
   void consider(Step step) {
     if (!std::filesystem::exists(own_path().replace_filename(step.program()))) {
       return skip({step.name, step.program() + " was not built", is_absent(step)});
@@ -142,11 +135,14 @@ class Survey {
       return skip(
           {step.name, "two ranks cannot be started: " + complaint_of(listed, "mpiexec"), true});
     }
+    if (listed.status == cannot_start) {  // the site lacks one of its libraries
+      return skip({step.name, complaint_of(listed, step.program()), is_absent(step)});
+    }
     const double seconds = planned_seconds(step, names, record_.request);
     errands_.push_back({std::move(step), names.size(), seconds});
   }
 
-  void run_errand(const Errand& errand, int run, const std::string& folder) {
+  Outcome attempt(const Errand& errand, int run, const std::string& folder) const {
     const Step& step = errand.step;
     const auto stem = fmt::format("{}/{}/{}", folder, run_folder(run), step.name);
     const int runs = record_.request.runs;
@@ -154,8 +150,9 @@ class Survey {
         "{}[{}/{}] {}: {} benchmarks", runs > 1 ? fmt::format("run {} of {} ", run, runs) : "",
         &errand - errands_.data() + 1, errands_.size(), step.name, errand.benchmarks);
     const bool live = isatty(STDERR_FILENO) != 0;
-    if (!live)
+    if (!live) {
       std::fprintf(stderr, "%s: %s\n", record_.hardware.machine.host_name.c_str(), title.c_str());
+    }
     const auto tick = [&](double seconds) {
       if (!live) return;
       std::fprintf(stderr, "\r\033[K%s, %.0f of about %.0f s", title.c_str(), seconds,
@@ -166,15 +163,35 @@ class Survey {
         deadline_for(errand.seconds), tick);
     if (live) std::fputs("\r\033[K", stderr);
     replace_file(stem + ".log", ending.output);
+    return outcome_of(step, run, std::move(ending), folder);
+  }
 
-    const auto& outcome =
-        record_.outcomes.emplace_back(outcome_of(step, run, std::move(ending), folder));
+  // The host's programs size their buffers by its limits. Those of GPU copies are fixed, so a step
+  // that refuses them gets one more try with smaller ones.
+  bool shrink(Step& step, const Outcome& outcome) {
+    const bool refused = outcome.ending.status == static_cast<int>(Status::bad_input);
+    if (step.part != "gpu" || !refused || outcome.has_results || outcome.run > 1 ||
+        record_.request.size) {
+      return false;
+    }
+    auto request = record_.request;
+    request.size = modest_gpu_bytes;
+    const auto plan = make_plan(record_.hardware, request);
+    step = *std::ranges::find(plan.steps, step.name, &Step::name);
+    skip({step.name, fmt::format("its usual sizes gave way to {}: {}",
+                                 format_size(modest_gpu_bytes), outcome.reason)});
+    return true;
+  }
+
+  void keep(Outcome outcome) {
+    const Step& step = outcome.step;
     if (outcome.verdict == Verdict::skipped) {
       unavailable_.insert(step.name);
       skip({step.name, outcome.reason, is_absent(step) && outcome.gpus == 0});
     } else {
       for (const auto& benchmark : outcome.left_out) skip(benchmark);
     }
+    record_.outcomes.push_back(std::move(outcome));
   }
 
   Record record_;
@@ -183,11 +200,10 @@ class Survey {
 };
 
 std::string report_line(const std::string& folder) {
-  const auto path = folder + "/report.html";
   const auto as_operand = folder.starts_with('-') ? "./" + folder : folder;
   const auto ending = run_child(
       {own_path(), "report", as_operand, "-o", as_operand + "/report.html"}, report_deadline);
-  if (ending.status == 0) return "Report:  " + path + "\n";
+  if (ending.status == 0) return "Report:  " + folder + "/report.html\n";
   return wrapped("No report: " + complaint_of(ending, "bytepath"), 0);
 }
 
@@ -218,13 +234,10 @@ Status run_survey(const SurveyArguments& arguments,
       folder_name(arguments.out.empty() ? time_text("survey-%%h-%Y%m%d-%H%M%S") : arguments.out,
                   hardware.machine.host_name);
   if (arguments.dry_run) {
-    print(Survey(std::move(hardware), request).plan_text());
+    print(Survey(std::move(hardware), request).dry_run());
     return Status::ok;
   }
-  if (!hardware.machine.is_this_system) {
-    throw BadInput(
-        "the topology is a loaded one; unset HWLOC_XMLFILE and HWLOC_SYNTHETIC, or add --dry-run");
-  }
+  hardware.machine.require_this_system();
   claim_folder(folder, request.runs);
   Survey survey(std::move(hardware), request);
   survey.run(folder);
