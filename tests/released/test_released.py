@@ -1,57 +1,90 @@
-"""What users' scripts and stored files rely on. The files beside this one only ever grow."""
+"""The names, flags, counters and statuses that users' scripts rely on. The lists only ever grow."""
 
 import re
-from pathlib import Path
 
 import pytest
-from programs import measure, names, path_of, run
+from counting import require_counters
+from launch import launcher, mpirun
+from programs import SOURCE, measure, names, run
+from promises import HERE, lines_of, parsed
 
-HERE = Path(__file__).parent
-STORED = HERE / "format-1"
 MACHINE = {
     "HWLOC_SYNTHETIC": "package:2 [numa(memory=64GiB)] l3:1(size=32MiB) core:4 pu:1",
     "BYTEPATH_DOUBLE": "gpus=2",
 }
+BRIEF = "--sizes=64KiB", "--min-samples=20"
 
 
-def lines_of(name):
-    """Each line is a command, a colon, and the words released for it."""
-    pairs = (line.split(": ") for line in (HERE / name).read_text().splitlines())
-    found = {}
-    for command, words in pairs:
-        found.setdefault(command, set()).update(words.split())
-    return [pytest.param(command.split(), words, id=command) for command, words in found.items()]
-
-
-def require(program):
-    if not Path(path_of(program)).exists():
-        pytest.skip(f"{program} is not built")
-
-
-@pytest.mark.parametrize(("command", "released"), lines_of("flags.txt"))
+@lines_of("flags.txt")
 def test_flags_are_still_there(command, released):
-    require(command[0])
-    offered = re.findall(r"(?<![\w-])--?[a-z][\w-]*", run(*command, "--help").stdout)
+    words, _ = parsed(command)
+    offered = re.findall(r"(?<![\w-])--?[a-z][\w-]*", run(*words, "--help").stdout)
     assert released - set(offered) == set()
 
 
-@pytest.mark.parametrize(("command", "released"), lines_of("names.txt"))
+@lines_of("unlisted-flags.txt")
+def test_flags_that_the_help_abridges_are_still_taken(command, released):
+    words, _ = parsed(command)
+    assert names(*words, *released)
+
+
+@lines_of("variables.txt")
+def test_variables_are_still_read(command, released):
+    words, env = parsed(command, **MACHINE)
+    for name in released:
+        done = run(*words, "--benchmark_list_tests", env=env | {name: "?"}, status=2)
+        assert name in done.stderr
+
+
+@lines_of("names.txt")
 def test_benchmarks_keep_their_names(command, released):
-    require(command[0])
-    assert released - set(names(*command, "--benchmark_filter=all", env=MACHINE)) == set()
+    words, env = parsed(command, **MACHINE)
+    assert released - set(names(*words, "--benchmark_filter=all", env=env)) == set()
 
 
-@pytest.mark.parametrize(("command", "released"), lines_of("counters.txt"))
+@lines_of("counters.txt")
 def test_rows_keep_their_counters(command, released):
-    arguments = "--sizes=64KiB", "--min-samples=20"
-    (row,) = measure(*command, *arguments, env={"BYTEPATH_DOUBLE": "gpus=1"})["benchmarks"]
+    words, env = parsed(command, BYTEPATH_DOUBLE="gpus=1")
+    if "platform" in command:
+        require_counters()
+    (row,) = measure(*words, *BRIEF, env=env, cwd=HERE)["benchmarks"]
     assert released - set(row) == set()
 
 
-def test_a_stored_survey_still_opens_whole(tmp_path):
-    page = tmp_path / "report.html"
-    run("bytepath", "report", STORED, "-o", page)
-    assert "stream/triad/kernel:tuned/threads:all" in page.read_text()
-    run("bytepath", "check", STORED, "--expect", HERE / "expect.json")
-    compared = run("bytepath", "compare", STORED, STORED, status=4)  # one run decides nothing
-    assert "stream/triad/kernel:tuned/threads:all" in compared.stdout
+@pytest.mark.skipif(not launcher(), reason="this build has no MPI")
+@lines_of("counters-of-ranks.txt")
+def test_rows_of_ranks_keep_their_counters(command, released):
+    words, _ = parsed(command)
+    (row,) = measure(*words, *BRIEF, prefix=mpirun(2))["benchmarks"]
+    assert released - set(row) == set()
+
+
+def test_findings_keep_their_ids():
+    rules = "".join(path.read_text() for path in (SOURCE / "lib/findings").glob("*_rules.cpp"))
+    assert [
+        id for id in (HERE / "findings.txt").read_text().split() if f'"{id}"' not in rules
+    ] == []
+
+
+ONE_COPY = "bytepath-gpu-double --benchmark_filter=^h2d/pinned/engine:dma --benchmark_min_time=0"
+
+
+@pytest.mark.parametrize(
+    ("status", "command"),
+    [
+        (0, f"BYTEPATH_DOUBLE=width=4 {ONE_COPY} --sizes=4KiB"),
+        (1, f"BYTEPATH_DOUBLE=fault=flip {ONE_COPY} --sizes=4KiB"),
+        (1, "bytepath check format-1 --hosts=absent"),
+        (2, "bytepath-memory --no-such-flag"),
+        (2, "bytepath-memory --benchmark_filter=nothing"),
+        (2, "bytepath-memory --sizes=64TiB"),
+        (2, "bytepath survey --runs=0"),
+        (2, "bytepath check absent"),
+        (3, f"BYTEPATH_DOUBLE=fault=no_driver {ONE_COPY} --sizes=4KiB"),
+        (3, "BYTEPATH_PYTHON=/nonexistent bytepath report format-1"),
+        (4, "bytepath compare format-1 format-1"),
+    ],
+)
+def test_exit_statuses_keep_their_meanings(status, command):
+    words, env = parsed(command)
+    run(*words, env=env, cwd=HERE, status=status)

@@ -1,0 +1,132 @@
+"""Files that a release wrote still open whole, and today's files have all of their fields."""
+
+import html
+import json
+import re
+
+import pytest
+from bytepath.recordings import read_csv_recording, read_json_recording
+from bytepath.samples import read_samples
+from counting import require_counters
+from programs import run
+from promises import HERE
+
+SURVEY, GPU, WATCH = HERE / "format-1", HERE / "format-1-gpu", HERE / "format-1-watch"
+# The framework's own, and what only some machines have.
+UNPROMISED = {"context", "free_huge_pages", "dram_ceiling_unknown", "pci", "label"}
+
+
+def page_of(folder, *inputs):
+    run("bytepath", "report", *inputs, "-o", folder / "page.html")
+    return " ".join(
+        html.unescape(re.sub("<[^>]*>", " ", (folder / "page.html").read_text())).split()
+    )
+
+
+def load(path):
+    return json.loads(path.read_text())
+
+
+def header(path):
+    return path.read_text().partition("\n")[0]
+
+
+def lost_fields(old, new, place=""):
+    if isinstance(old, list) and isinstance(new, list):
+        return [lost for pair in zip(old, new, strict=False) for lost in lost_fields(*pair, place)]
+    if not (isinstance(old, dict) and isinstance(new, dict)):
+        is_alike = None in (old, new) or type(old) is type(new)
+        return [] if is_alike or {type(old), type(new)} == {int, float} else [place]
+    return [
+        lost
+        for key in old.keys() - UNPROMISED
+        for lost in (lost_fields(old[key], new[key], f"{place}.{key}") if key in new else [key])
+    ]
+
+
+def test_a_lost_or_retyped_field_is_noticed():
+    assert lost_fields({"a": [{"b": 1}]}, {"a": [{"c": 1}]}) == ["b"]
+    assert lost_fields({"a": [{"b": 1}]}, {"a": [{"b": "1"}]}) == [".a.b"]
+
+
+def test_a_stored_survey_still_opens_whole(tmp_path):
+    page = page_of(tmp_path, SURVEY)
+    compared = run("bytepath", "compare", SURVEY, SURVEY, status=4)  # one run decides nothing
+    for row in load(SURVEY / "run-1/memory.json")["benchmarks"]:
+        name = row["name"].removesuffix("/manual_time")
+        assert name in page and name in compared.stdout
+    run("bytepath", "check", SURVEY, "--expect", HERE / "expect.json")
+
+
+def test_a_stored_expectation_still_binds_and_a_host_list_still_expands(tmp_path):
+    expected = load(HERE / "expect.json")
+    survey = load(SURVEY / "survey.json") | {"steps": [], "findings": [], "complete": False}
+    survey["devices"] = dict.fromkeys(survey["devices"], 9)
+    (tmp_path / "survey.json").write_text(json.dumps(survey))
+    flags = ["--all", "--expect", HERE / "expect.json", "--hosts", (HERE / "hosts.txt").read_text()]
+    *absent, host = run("bytepath", "check", tmp_path, *flags, status=1).stdout.splitlines()
+    assert absent == ["login1: no survey", "node01: no survey", "node02: no survey"]
+    assert host.count(" expected") == len(expected["devices"])
+    assert host.endswith(f"and {len(expected['min_GBps'] | expected['max_ns']) - 1} more")
+
+
+def test_stored_gpu_results_and_recordings_still_open_whole(tmp_path):
+    page = page_of(tmp_path, GPU, WATCH)
+    for text in [
+        "12 benchmarks",
+        "h2d/pinned/engine:dma/gpu:1/size:1MiB 6.25 GB/s 79% outlier",
+        "transfer/C0-G0-G0x4_G1-D1-C0x4/size:1MiB 12.0 GB/s",
+        "copy_latency/h2d/gpu:0/size:1MiB 41943 ns",
+        "▲ 16 GT/s x4, of 16 GT/s x16",
+        "peer 100 GB/s",
+        "link-degraded warning",
+        "watch.csv: channels",
+        "watch.jsonl: channels",
+    ]:
+        assert text in page
+    for path in GPU.glob("*.csv"):
+        count = sum(len(samples.seconds) for samples in read_samples(path).values())
+        assert count == len(path.read_text().splitlines()) - 1
+    for each in read_csv_recording(WATCH / "watch.csv"), read_json_recording(WATCH / "watch.jsonl"):
+        assert each.ceiling == 51.2 and len(each.scopes) == 4
+        assert list(each.scopes["socket:0/channel:1"]["read_GBps"]) == pytest.approx([6] * 4, 1e-4)
+
+
+@pytest.mark.parametrize(
+    ("name", "arguments"),
+    [
+        ("gpu", []),
+        ("transfer", ["--transfer=2 4 (C0->G0->G0) (G1->D1->C0)", "--benchmark_repetitions=2"]),
+    ],
+)
+def test_results_keep_their_fields(tmp_path, name, arguments):
+    old = load(GPU / f"{name}.json")
+    flags = ["--benchmark_filter=" + "|".join(old["bytepath"]["benchmarks"]), "--sizes=1MiB"]
+    flags += ["--benchmark_min_time=0", "--benchmark_out=new.json", "--samples=new.csv"]
+    env = {"BYTEPATH_DOUBLE": "gpus=2 width@1=4"}
+    run(f"bytepath-{name}-double", *arguments, *flags, env=env, cwd=tmp_path)
+    assert lost_fields(old, load(tmp_path / "new.json")) == []
+    assert header(tmp_path / "new.csv").startswith(header(GPU / f"{name}.csv"))
+
+
+def test_a_survey_keeps_its_fields(tmp_path):
+    flags = ["--only=memory", "--size=1MiB", "--min-time=0", "--out", tmp_path]
+    run("bytepath", "survey", *flags, env={"BYTEPATH_PYTHON": "/nonexistent"})
+    assert lost_fields(load(SURVEY / "survey.json"), load(tmp_path / "survey.json")) == []
+    old, new = (load(folder / "run-1/memory.json")["bytepath"] for folder in (SURVEY, tmp_path))
+    assert lost_fields(old, new) == []
+
+
+def test_a_stored_platform_still_counts_and_recordings_keep_their_fields(tmp_path):
+    require_counters()
+    flags = ["--dram=2x3200", "--interval=50ms", "--count=4", "--csv=w.csv", "--json=w.jsonl"]
+    run("bytepath", "watch", "--platform", HERE / "platform.json", *flags, cwd=tmp_path)
+    old, new = (
+        [json.loads(line) for line in path.read_text().splitlines()]
+        for path in (WATCH / "watch.jsonl", tmp_path / "w.jsonl")
+    )
+    assert lost_fields(old, new) == [] and new[0]["scopes"] == old[0]["scopes"]
+    assert new[0]["note"] == old[0]["note"]
+    whole = new[-1]["scopes"][0]
+    assert whole["read_bytes"] == pytest.approx(3 * whole["write_bytes"], rel=0.25)
+    assert header(tmp_path / "w.csv").startswith(header(WATCH / "watch.csv"))
