@@ -20,6 +20,12 @@ foreach(library IN LISTS libraries)
   list(APPEND names "\"lib/${name}\"")
 endforeach()
 
+# INSTALL_RPATH would leave in the environment's folder, which conda's compiler adds by itself.
+file(GLOB installed "${root}/bin/bytepath*" "${root}/lib/libbytepath.so.*.*")
+foreach(file IN LISTS installed)
+  file(RPATH_SET FILE "${file}" NEW_RPATH "$ORIGIN/../${bundle}")
+endforeach()
+
 # The packages of those libraries, and those that are compiled in.
 file(GLOB records "${environment}/conda-meta/*.json")
 foreach(path IN LISTS records)

@@ -4,9 +4,6 @@ if(NOT IS_DIRECTORY "$ENV{CONDA_PREFIX}/conda-meta")
   message(FATAL_ERROR "BYTEPATH_PORTABLE needs an active conda environment; run tools/tarball.")
 endif()
 
-set(bundle ${CMAKE_INSTALL_LIBDIR}/bytepath)
-set_target_properties(${programs} PROPERTIES INSTALL_RPATH "$ORIGIN/../${bundle}")
-set_target_properties(bytepath_api PROPERTIES INSTALL_RPATH "$ORIGIN/bytepath")
 foreach(target IN LISTS programs ITEMS bytepath_api)
   # An RPATH outranks LD_LIBRARY_PATH, where a site's modules put older libraries of the same names.
   target_link_options(${target} PRIVATE LINKER:--disable-new-dtags)
@@ -17,7 +14,7 @@ list(JOIN program_files " " program_files)
 install(CODE "
   set(programs ${program_files})
   set(environment \"$ENV{CONDA_PREFIX}\")
-  set(bundle ${bundle})
+  set(bundle ${CMAKE_INSTALL_LIBDIR}/bytepath)
   set(licences ${CMAKE_INSTALL_DOCDIR}/licences)
   set(CMAKE_STRIP \"${CMAKE_STRIP}\")")
 install(SCRIPT cmake/Bundle.cmake)
