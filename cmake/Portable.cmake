@@ -9,6 +9,12 @@ foreach(target IN LISTS programs ITEMS bytepath_api)
   target_link_options(${target} PRIVATE LINKER:--disable-new-dtags)
 endforeach()
 
+# An application's own C++ runtime may be older than the library needs.
+foreach(runtime libstdc++.so.6 libgcc_s.so.1)
+  target_link_libraries(bytepath_api INTERFACE
+    $<INSTALL_INTERFACE:$<INSTALL_PREFIX>/${CMAKE_INSTALL_LIBDIR}/bytepath/${runtime}>)
+endforeach()
+
 list(TRANSFORM programs REPLACE ".+" "\"$<TARGET_FILE:\\0>\"" OUTPUT_VARIABLE program_files)
 list(JOIN program_files " " program_files)
 install(CODE "
