@@ -60,6 +60,11 @@ def test_a_user_to_whom_parts_of_sys_are_closed(installed, closed):
     assert "memory: read, one thread" in installed.run(*flags, prefix=without(closed)).stdout
 
 
+def test_adapters_that_sys_hides_are_not_called_absent(installed):
+    plan = installed.run("--dry-run", "--only=rdma", prefix=without("/sys/class")).stdout
+    assert "/sys/class/infiniband cannot be read" in plan
+
+
 def test_gpu_copies_that_do_not_fit_are_made_smaller(installed):
     fits = f'*list_tests* | *"--sizes 16MiB"*) exec "{DOUBLE}" "$@" --sizes 64KiB;;'
     refusal = "echo 'bytepath-gpu: it needs 512 MiB' >&2; exit 2"

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <cerrno>
 
 #include "core/files.h"
 #include "ranks/launcher.h"
@@ -35,8 +36,10 @@ Hardware find_hardware(const std::string& root) {
                     .inside_launcher = launched_ranks().has_value()};
   hardware.has_gpu = std::ranges::any_of(hardware.machine.pci, is_compute_gpu);
   if (!hardware.machine.is_this_system) return hardware;
-  for (const auto& device : list_folder(root + "/sys/class/infiniband")) {
-    const auto folder = fmt::format("{}/sys/class/infiniband/{}", root, device);
+  const auto devices = root + "/sys/class/infiniband/";
+  hardware.hides_ports = access(devices.c_str(), R_OK) != 0 && errno != ENOENT;
+  for (const auto& device : list_folder(devices)) {
+    const auto folder = devices + device;
     if (is_function_of_usable_adapter(root, folder)) continue;
     const auto numbers = list_folder(folder + "/ports");
     if (numbers.empty()) hardware.ports.push_back({device, "1"});

@@ -21,6 +21,7 @@ struct Hardware {
   Machine machine;
   bool has_gpu = false;  // on the PCI bus, whether or not it has a driver
   std::vector<Port> ports;
+  bool hides_ports = false;      // sysfs is closed to us, so there may be some
   bool inside_launcher = false;  // srun or mpirun started this survey
 
   std::size_t active_ports() const { return std::ranges::count_if(ports, &Port::active); }

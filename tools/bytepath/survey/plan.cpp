@@ -155,6 +155,9 @@ void plan_gpu(Plan& plan, const Machine& machine, const Request& request) {
 
 // On one host, each port sends to itself. That crosses its PCIe link, but no cable.
 void plan_rdma(Plan& plan, const Hardware& hardware, const Request& request) {
+  if (hardware.hides_ports) {
+    return plan.skipped.push_back({"rdma", "/sys/class/infiniband cannot be read"});
+  }
   const bool any_active = hardware.active_ports() > 0;
   if (hardware.ports.empty()) plan.skipped.push_back({"rdma", "there is no RDMA device", true});
   for (const auto& port : hardware.ports) {
