@@ -13,7 +13,6 @@ add_library(bytepath_gpu_program OBJECT
   gpu_stream.cpp
   peer.cpp
   multi_gpu.cpp)
-set_target_properties(bytepath_gpu_program PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 target_link_libraries(bytepath_gpu_program
   PUBLIC bytepath_fixtures bytepath_gpu_workloads bytepath_transfer_gpu)
 

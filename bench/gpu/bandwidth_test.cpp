@@ -47,11 +47,8 @@ std::vector<std::size_t> BandwidthTest::sizes(const std::vector<std::size_t>& gi
   if (!start_ || !end_ || !increment_) {
     throw BadInput("--mode=range needs all of --start, --end and --increment");
   }
-  try {
-    return parse_sizes(fmt::format("{}..{}+{}", *start_, *end_, *increment_));
-  } catch (const Error& error) {
-    throw BadInput("--start, --end and --increment: {}", error.what());
-  }
+  return named("--start, --end and --increment",
+               [&] { return parse_sizes(fmt::format("{}..{}+{}", *start_, *end_, *increment_)); });
 }
 
 // As there, --wc has no effect on pageable memory.

@@ -48,7 +48,20 @@ void GpuProgram::add_scenarios() {
     add_bandwidth_test();
     defaults_ = Defaults::none;
   }
+  require_few_combinations();
   GpuFamily::declare_all(*this);
+}
+
+// Every family declares each of them, whatever the filter, and that takes about 80 kB apiece.
+void GpuProgram::require_few_combinations() const {
+  constexpr std::size_t most = 20'000;
+  const auto count = std::max<std::size_t>(sizes_.size(), 1) * gpus.size() *
+                     std::max<std::size_t>(host_nodes_.size(), 1) * load_.counts.size();
+  if (count <= most) return;
+  throw BadInput(
+      "the sizes, GPUs, host nodes and loads make {} combinations, and the limit is {}; give fewer "
+      "--sizes, or choose GPUs with --device",
+      count, most);
 }
 
 void GpuProgram::choose_gpus() {
@@ -57,13 +70,11 @@ void GpuProgram::choose_gpus() {
     gpus.resize(has_gpus() ? system().count() : 2);
     std::iota(gpus.begin(), gpus.end(), 0);
   }
-  try {
+  named("--device", [this] {
     constexpr int most_gpus = 64;  // binds only the names that are listed where there is no GPU
     if (has_gpus()) system().device(gpus.back());
     if (gpus.back() >= most_gpus) throw BadInput("there is no GPU {}", gpus.back());
-  } catch (const Error& error) {
-    throw BadInput("--device: {}", error.what());
-  }
+  });
 }
 
 void GpuProgram::choose_host_nodes() {

@@ -34,7 +34,7 @@ void RdmaProgram::add_options(Options& options) {
 }
 
 void RdmaProgram::add_scenarios() {
-  nics_ = rdma::find_nics();
+  nics_ = rdma::find_nics(machine().is_virtual);
   for (const rdma::Nic& nic : nics_) errors_at_start_[nic.name()] = rdma::read_port_errors(nic);
   nic_key_ = nic_options_.key(ranks());
   RdmaFamily::declare_all(*this);
@@ -62,6 +62,7 @@ std::vector<rdma::Route> RdmaProgram::routes(const Stations& stations, rdma::Ver
                                              std::size_t message_bytes, bool backwards) const {
   const auto& settings = nic_options_.settings;
   const bool near_is_source = (verb == rdma::Verb::write) != backwards;
+  const auto rank_names = short_rank_names(ranks().hosts());
   std::vector<rdma::Route> all;
   for (const auto& [near_rank, far_rank] : pairs()) {
     rdma::Route& route = all.emplace_back();
@@ -75,8 +76,7 @@ std::vector<rdma::Route> RdmaProgram::routes(const Stations& stations, rdma::Ver
       const int rank = is_near ? near_rank : far_rank;
       route.flow.ends[side] = {rank, station.nic, settings.gid_index};
       route.memory[side] = station.memory;
-      names[side] =
-          ranks().size() > 1 ? short_rank_name(ranks().hosts(), rank) : station.nic.name();
+      names[side] = ranks().size() > 1 ? rank_names[rank] : station.nic.name();
     }
     route.name = names[rdma::source] + "->" + names[rdma::destination];
   }

@@ -1,7 +1,6 @@
 # The tests link the same objects with another GPU runtime.
 add_library(bytepath_transfer_program OBJECT
-  command_line.cpp environment.cpp main.cpp matrices.cpp passes.cpp printouts.cpp)
-set_target_properties(bytepath_transfer_program PROPERTIES UNITY_BUILD ON)
+  command_line.cpp environment.cpp main.cpp reference.cpp)
 target_link_libraries(bytepath_transfer_program PUBLIC
   bytepath_network_options bytepath_transfer_presets bytepath_transfer_gpu bytepath_transfer_nic)
 add_executable(bytepath-transfer)

@@ -3,17 +3,16 @@
 
 #include "bench/transfer/command_line.h"
 #include "bench/transfer/environment.h"
-#include "bench/transfer/matrices.h"
-#include "bench/transfer/passes.h"
-#include "bench/transfer/printouts.h"
+#include "bench/transfer/reference.h"
 #include "fixtures/memory_options.h"
 #include "fixtures/nic_options.h"
 #include "fixtures/program.h"
 #include "fixtures/rank_options.h"
 #include "transfer/engine.h"
 #include "transfer/gpu/gpu_back_end.h"
-#include "transfer/language/print.h"
 #include "transfer/nic/nic_back_end.h"
+#include "transfer/pass_rules.h"
+#include "transfer/presets/matrices.h"
 
 namespace bytepath {
 namespace {
@@ -75,6 +74,7 @@ class TransferProgram final : public Program {
     suite_ = request_.make_suite(engine_->cluster(), sizes_, !only_prints());
     for (const auto& warning : suite_.warnings) say("warning: " + warning);
     add_cases();
+    warn_of_tests();
   }
 
   bool only_prints() const override { return dry_run_ || prints_file_ || request_.topic(); }
@@ -95,7 +95,7 @@ class TransferProgram final : public Program {
   }
 
   std::string heading(const std::string& name) const override {
-    return cases_.at(places_.at(short_name(name))).echo;
+    return headings_.at(short_name(name));
   }
 
   std::string summary(const std::vector<Result>& results) const override {
@@ -139,64 +139,27 @@ class TransferProgram final : public Program {
     return key + (uses(ExecutorKind::nic) || uses(ExecutorKind::nearest_nic) ? nic_key_ : "");
   }
 
-  std::size_t size_count(const SuiteTest& test) const {
-    return std::ranges::count(test.transfers, 0, &Transfer::bytes) > 0 ? suite_.sizes.size() : 1;
-  }
-
   void add_cases() {
-    std::size_t count = 0;
-    std::size_t transfers = 0;
-    for (const auto& test : suite_.tests) {
-      count += size_count(test);
-      transfers += size_count(test) * test.transfers.size();
+    cases_ = cases_of(suite_, [this](const TransferList& test) { return options_key(test); });
+    for (TransferCase& current : cases_) {
+      headings_[current.name] = current.echo;
+      add({current.name, [&] { check(current); }, [&] { return make(current); }});
     }
-    if (count > most_script_tests || transfers > most_script_transfers) {
-      throw BadInput(
-          "at all sizes there are {} tests of {} transfers, and the limits are {} and "
-          "{}; give fewer sizes",
-          count, transfers, most_script_tests, most_script_transfers);
-    }
-    std::map<std::string, int> uses;
-    std::set<std::string> warned;
+  }
+
+  void warn_of_tests() const {
+    std::set<std::string> said;
     for (const auto& test : suite_.tests) {
+      const auto& place = test.place.empty() ? suite_.preset : test.place;
       for (const auto& warning : warnings_about(test.transfers, engine_->cluster())) {
-        if (!warned.insert(warning).second) continue;
-        say(fmt::format("warning: {}: {}", test.place.empty() ? suite_.preset : test.place,
-                        warning));
-      }
-      for (std::size_t i = 0; i < size_count(test); ++i) {
-        TransferCase added{"", &test, suite_.sizes[i], i == 0 ? test.echo : ""};
-        added.name = name_for(added);
-        if (const int use = ++uses[added.name]; use > 1)
-          added.name += fmt::format("/again:{}", use);
-        add_case(std::move(added));
+        if (said.insert(warning).second) say(fmt::format("warning: {}: {}", place, warning));
       }
     }
-  }
-
-  std::string name_for(const TransferCase& current) const {
-    const auto test = current.transfers();
-    return fmt::format("transfer/{}/size:{}{}{}",
-                       suite_.preset.empty() ? name_of(test) : suite_.preset + current.test->key,
-                       size_name(std::ranges::max(test, {}, &Transfer::bytes).bytes), suite_.key,
-                       options_key(test));
-  }
-
-  void add_case(TransferCase added) {
-    const auto place = cases_.size();
-    places_[added.name] = place;
-    add({added.name, [this, place] { check(cases_[place]); },
-         [this, place] { return make(cases_[place]); }});
-    cases_.push_back(std::move(added));
   }
 
   void check(const TransferCase& current) const {
-    try {
-      engine_->check(current.transfers());
-    } catch (const Error& error) {
-      if (current.test->place.empty()) throw;
-      throw Error(error.status(), fmt::format("{}: {}", current.test->place, error.what()));
-    }
+    const auto step = [&] { engine_->check(current.transfers()); };
+    current.test->place.empty() ? step() : named(current.test->place, step);
   }
 
   std::unique_ptr<Workload> make(TransferCase& current) const {
@@ -206,9 +169,7 @@ class TransferProgram final : public Program {
                     current.test->least_share};
     if (rules.least_share > 0 && std::ranges::any_of(test[0].locations(), &Location::on_host)) {
       rules.links = [this, gpu = test[0].executor.index] {
-        auto links = gpu_back_end_->system().links(gpu);
-        if (machine().is_virtual && !links.empty()) links.resize(1);  // the bridges are emulated
-        return links;
+        return gpu_back_end_->system().binding_links(gpu);
       };
     }
     return with_rules(engine_->make(test), rules);
@@ -231,7 +192,7 @@ class TransferProgram final : public Program {
   GpuBackEnd* gpu_back_end_ = nullptr;  // the engine's
   Suite suite_;
   std::vector<TransferCase> cases_;  // in the order of the scenarios
-  std::map<std::string, std::size_t> places_;
+  std::map<std::string, std::string> headings_;
 };
 
 }  // namespace

@@ -102,9 +102,7 @@ struct __attribute__((visibility("hidden"))) Session::State {
   Engine engine{machine, ranks, {}, device_back_ends(machine, ranks)};
 
   TransferList checked(const TestSpec& test) const {
-    if (!machine.is_this_system) {
-      throw BadInput("the topology is a loaded one; unset HWLOC_XMLFILE and HWLOC_SYNTHETIC");
-    }
+    machine.require_this_system();
     auto transfers = transfers_of(test, engine.cluster());
     engine.check(transfers);
     return transfers;

@@ -8,9 +8,6 @@ bytepath_library(gpu_workloads
   SOURCES workloads/allocating.cpp workloads/device_stream.cpp workloads/host_timed.cpp
     workloads/latency.cpp workloads/managed.cpp workloads/scattered.cpp workloads/staged.cpp
   PUBLIC bytepath_gpu)
-# Their files are short and their headers long.
-set_target_properties(bytepath_gpu bytepath_gpu_workloads PROPERTIES
-  UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 
 # That definition. It is an object, so its place among the libraries does not matter.
 add_library(bytepath_gpu_runtime INTERFACE)

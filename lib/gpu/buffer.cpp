@@ -1,9 +1,12 @@
 #include "gpu/buffer.h"
 
+#include <sys/resource.h>
+
 #include <algorithm>
 #include <atomic>
 
 #include "core/error.h"
+#include "core/size.h"
 #include "gpu/stream.h"
 
 namespace bytepath::gpu {
@@ -11,6 +14,21 @@ namespace {
 
 // Empties the CPU's write-combining buffers, which a device does not see into.
 void publish_host_writes() { std::atomic_thread_fence(std::memory_order_seq_cst); }
+
+// Some drivers count pinned pages against the limit, and none says so when it refuses.
+void pin(std::size_t bytes, const auto& call) {
+  try {
+    call();
+  } catch (const Error& error) {
+    rlimit limit{};
+    getrlimit(RLIMIT_MEMLOCK, &limit);
+    if (limit.rlim_cur >= bytes) throw;
+    throw Error(error.status(),
+                fmt::format("{}. The locked-memory limit of {} is below the {} to pin; try "
+                            "'ulimit -l unlimited'",
+                            error.what(), format_size(limit.rlim_cur), format_size(bytes)));
+  }
+}
 
 }  // namespace
 
@@ -20,7 +38,8 @@ Buffer::Buffer(Runtime& runtime, Memory memory, int device, std::size_t bytes)
   if (!capabilities.offers(memory)) {
     throw Unavailable("{} has no {} memory", capabilities.api, memory_name(memory));
   }
-  data_ = static_cast<std::byte*>(runtime.allocate(memory, device, bytes));
+  pin(is_host(memory) ? bytes : 0,
+      [&] { data_ = static_cast<std::byte*>(runtime.allocate(memory, device, bytes)); });
 }
 
 std::byte* Buffer::address_on(int device) const {
@@ -53,6 +72,11 @@ void Buffer::copy_now(void* to, const void* from, std::size_t bytes) const {
   const StreamHandle stream{device_};
   runtime_.copy(stream, to, from, bytes);
   finish(runtime_, stream, static_cast<double>(bytes));
+}
+
+Registration::Registration(Runtime& runtime, int device, std::span<std::byte> bytes)
+    : runtime_(runtime), device_(device), address_(bytes.data()) {
+  pin(bytes.size(), [&] { runtime.register_host(device, address_, bytes.size()); });
 }
 
 }  // namespace bytepath::gpu

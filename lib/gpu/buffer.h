@@ -42,10 +42,7 @@ class Buffer {
 // Keeps the caller's own pages pinned.
 class Registration {
  public:
-  Registration(Runtime& runtime, int device, std::span<std::byte> bytes)
-      : runtime_(runtime), device_(device), address_(bytes.data()) {
-    runtime.register_host(device, address_, bytes.size());
-  }
+  Registration(Runtime& runtime, int device, std::span<std::byte> bytes);
   Registration(const Registration&) = delete;
   Registration& operator=(const Registration&) = delete;
   ~Registration() { runtime_.unregister_host(device_, address_); }

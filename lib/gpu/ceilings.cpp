@@ -46,12 +46,8 @@ class Loads {
   }
 
  private:
-  // A hypervisor's bridges are emulated, and claim speeds such as 2.5 GT/s x1 that bind nothing.
   std::vector<PcieHop> links_of(End end) const {
-    if (!end) return {};
-    auto links = system_.links(*end);
-    if (system_.machine().is_virtual && !links.empty()) links.resize(1);
-    return links;
+    return end ? system_.binding_links(*end) : std::vector<PcieHop>();
   }
 
   bool add_memory(int gpu, std::size_t bytes) {

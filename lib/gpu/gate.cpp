@@ -36,6 +36,7 @@ void Gate::open() noexcept {
 }
 
 void Gate::check() const {
+  std::atomic_thread_fence(std::memory_order_acquire);  // not before the stream's end was read
   if (flags().expired == 0) return;
   throw Failure(
       "the gate on GPU {} did not open within {} s, so the time is void; run without a profiler, "

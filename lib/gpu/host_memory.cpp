@@ -2,15 +2,20 @@
 
 #include <numaif.h>
 
+#include <algorithm>
 #include <array>
 #include <cerrno>
 #include <climits>
 
 #include "core/error.h"
 #include "core/numbers.h"
+#include "core/size.h"
 
 namespace bytepath::gpu {
 namespace {
+
+// A runtime cuts smaller pinned buffers from a pool, whose pages may lie on any node already.
+constexpr std::size_t least_unpooled_bytes = 2 * MiB;
 
 // Binds what the calling thread allocates, and then gives it back its own policy.
 class NodePolicy {
@@ -45,7 +50,10 @@ std::unique_ptr<Buffer> allocate_pinned(const System& system, Memory memory, int
                                         std::size_t bytes) {
   system.runtime().make_current(gpu);  // so that the context's own memory is not bound too
   std::optional<NodePolicy> policy;
-  if (has_several_nodes(system.machine())) policy.emplace(node);
+  if (has_several_nodes(system.machine())) {
+    policy.emplace(node);
+    bytes = std::max(bytes, least_unpooled_bytes);
+  }
   auto buffer = std::make_unique<Buffer>(system.runtime(), memory, gpu, bytes);
   buffer->fill(std::byte{0});
   // The kernel cannot say where pages lie that a driver maps by frame number.

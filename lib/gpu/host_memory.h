@@ -10,7 +10,7 @@
 namespace bytepath::gpu {
 
 // The runtime's calls take no node, so this one runs under a memory policy. Throws a Failure if
-// the kernel says that the pages lie elsewhere.
+// the kernel says that the pages lie elsewhere. The buffer may be larger than asked for.
 std::unique_ptr<Buffer> allocate_pinned(const System& system, Memory memory, int gpu, int node,
                                         std::size_t bytes);
 

@@ -79,9 +79,11 @@ class Runtime {
   // For libraries that look at the calling thread's device, such as MPI.
   virtual void make_current(int device) = 0;
 
-  // Access goes one way: `device` reaches into the memory of `peer`. Enabling twice is harmless.
+  // Access goes one way: `device` reaches into the memory of `peer`. Enabling is false if it
+  // was enabled before, and throws Unavailable past the device's limit of peers.
   virtual bool can_access_peer(int device, int peer) = 0;
-  virtual void enable_peer_access(int device, int peer) = 0;
+  virtual bool enable_peer_access(int device, int peer) = 0;
+  virtual void disable_peer_access(int device, int peer) noexcept = 0;
   virtual Interconnect peer_link(int device, int peer) = 0;
 
   // Throws BadInput if there is no room. Pinned and registered memory serves every device.

@@ -14,9 +14,7 @@ namespace {
 
 constexpr double retraining_seconds = 0.25;
 
-bool at_its_best(const PcieHop& hop) {
-  return hop.possible && hop.link.bytes_per_second() >= hop.possible->bytes_per_second();
-}
+bool at_its_best(const PcieHop& hop) { return hop.possible && !hop.is_degraded(); }
 
 void keep_fastest(std::vector<PcieHop>& kept, const std::vector<PcieHop>& seen) {
   for (const PcieHop& hop : seen) {

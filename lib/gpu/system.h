@@ -39,8 +39,10 @@ class System {
   // Call it right after timed work. Reads the GPU's throttling, and its PCIe links under load.
   void observe(int gpu);
 
-  // The fastest state that each link was observed in, nearest the GPU first.
-  const std::vector<PcieHop>& links(int gpu) const { return gpus_.at(gpu).links; }
+  // The links that limit a GPU, nearest first, each in the fastest state that it was observed in.
+  std::vector<PcieHop> binding_links(int gpu) const {
+    return binding_hops(gpus_.at(gpu).links, machine_.is_virtual);
+  }
 
   // Adds what was last observed of these GPUs to a result.
   void annotate(Description& description, const std::set<int>& gpus) const;

@@ -20,9 +20,13 @@ std::vector<std::vector<int>> ranks_by_host(const std::vector<std::string>& host
 
 }  // namespace
 
-std::string short_rank_name(const std::vector<std::string>& hosts, int rank) {
-  const std::string& host = hosts.at(rank);
-  return std::ranges::count(hosts, host) == 1 ? host : host + "#" + std::to_string(rank);
+std::vector<std::string> short_rank_names(const std::vector<std::string>& hosts) {
+  auto names = hosts;
+  for (const auto& group : ranks_by_host(hosts)) {
+    if (group.size() == 1) continue;
+    for (const int rank : group) names[rank] += "#" + std::to_string(rank);
+  }
+  return names;
 }
 
 RankPair first_pair(const std::vector<std::string>& hosts) {

@@ -10,7 +10,7 @@ namespace bytepath {
 using RankPair = std::pair<int, int>;
 
 // "node07", or "node07#3" where the host has several ranks.
-std::string short_rank_name(const std::vector<std::string>& hosts, int rank);
+std::vector<std::string> short_rank_names(const std::vector<std::string>& hosts);
 
 // Rank 0 and the first rank on another host; rank 1 if there is none.
 RankPair first_pair(const std::vector<std::string>& hosts);

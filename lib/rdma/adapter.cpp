@@ -15,7 +15,7 @@
 namespace bytepath::rdma {
 namespace {
 
-constexpr std::size_t queue_allowance = 4 * MiB;  // queues are locked too
+constexpr std::size_t driver_allowance = 3 * MiB;  // for what a driver locks of its own
 
 ibv_context* open_context(const std::string& name) {
   int count = 0;
@@ -51,7 +51,7 @@ Adapter::Adapter(const std::string& device)
 void Adapter::refuse(std::string_view action, int code, std::size_t locked_bytes) const {
   rlimit limit{};
   getrlimit(RLIMIT_MEMLOCK, &limit);
-  const std::size_t needed = round_up(locked_bytes, MiB) + queue_allowance;
+  const std::size_t needed = round_up(locked_bytes, MiB) + driver_allowance;
   if ((code == ENOMEM || code == EPERM) && limit.rlim_cur < needed) {
     throw Unavailable(
         "{} cannot {}: the locked-memory limit is {}, and this needs {}. Raise it with 'ulimit -l "

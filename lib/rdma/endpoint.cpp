@@ -1,6 +1,7 @@
 #include "rdma/endpoint.h"
 
 #include <infiniband/verbs.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <bit>
@@ -9,6 +10,7 @@
 #include <random>
 
 #include "core/error.h"
+#include "core/size.h"
 
 namespace bytepath::rdma {
 namespace {
@@ -63,7 +65,15 @@ void check_endpoint(const Nic& nic, std::optional<int> gid_index, const QueueOpt
   }
 }
 
-Endpoint::Endpoint(const Nic& nic, std::optional<int> gid_index, const QueueOptions& options)
+std::size_t locked_bytes_of(const QueueOptions& options, std::size_t buffer_bytes) {
+  // Each queue pair, the completion queue and the buffer are locked in whole pages of their own.
+  const auto page = static_cast<std::size_t>(getpagesize());
+  return (options.queue_pairs + 1) * round_up(options.depth * locked_bytes_per_request, page) +
+         round_up(buffer_bytes, page);
+}
+
+Endpoint::Endpoint(const Nic& nic, std::optional<int> gid_index, const QueueOptions& options,
+                   std::size_t locked_bytes)
     : nic_(nic),
       options_(options),
       gid_was_asked_for_(gid_index.has_value()),
@@ -72,9 +82,8 @@ Endpoint::Endpoint(const Nic& nic, std::optional<int> gid_index, const QueueOpti
   check_endpoint(nic, gid_index, options);
   const Gid& gid = choose_gid(nic, gid_index);
   const int requests = options.queue_pairs * options.depth;
-  const std::size_t locked = requests * locked_bytes_per_request;
   completions_.reset(ibv_create_cq(adapter_->context(), requests, nullptr, nullptr, 0));
-  if (!completions_) adapter_->refuse("make a completion queue", errno, locked);
+  if (!completions_) adapter_->refuse("make a completion queue", errno, locked_bytes);
 
   // A random start keeps late packets of an earlier connection out of this one.
   std::random_device random;
@@ -87,7 +96,7 @@ Endpoint::Endpoint(const Nic& nic, std::optional<int> gid_index, const QueueOpti
                                    .max_recv_sge = 1},
                            .qp_type = IBV_QPT_RC};
     ibv_qp* made = ibv_create_qp(adapter_->domain(), &shape);
-    if (made == nullptr) adapter_->refuse("make a reliable queue pair", errno, locked);
+    if (made == nullptr) adapter_->refuse("make a reliable queue pair", errno, locked_bytes);
     queue_pairs_.emplace_back(made, ibv_destroy_qp);
     change_state(nic, made,
                  {.qp_state = IBV_QPS_INIT,

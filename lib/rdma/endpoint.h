@@ -41,9 +41,14 @@ PathLimits agree_on_path(const QueueAddress& own, int reads_issued, const QueueA
 // Throws BadInput if the NIC lacks that GID or such queues.
 void check_endpoint(const Nic& nic, std::optional<int> gid_index, const QueueOptions& options);
 
+// About how much one end with that buffer counts against the locked-memory limit.
+std::size_t locked_bytes_of(const QueueOptions& options, std::size_t buffer_bytes);
+
 class Endpoint {
  public:
-  Endpoint(const Nic& nic, std::optional<int> gid_index, const QueueOptions& options);
+  // `locked_bytes` is for the message if that limit is in the way.
+  Endpoint(const Nic& nic, std::optional<int> gid_index, const QueueOptions& options,
+           std::size_t locked_bytes = 0);
 
   const std::vector<QueueAddress>& addresses() const { return addresses_; }
   // Nobody may post until both sides have returned from this.

@@ -60,13 +60,15 @@ void read_port(ibv_context* context, const std::string& folder, Nic& nic) {
   }
 }
 
-void add_ports(ibv_device* device, std::vector<Nic>& nics) {
+void add_ports(ibv_device* device, bool is_virtual_machine, std::vector<Nic>& nics) {
   const std::string folder = device->ibdev_path;
   Nic nic{.device = ibv_get_device_name(device), .pci_address = pci_address_of(folder)};
   const int node = to_number<int>(read_attribute(folder + "/device/numa_node")).value_or(-1);
   if (node >= 0) nic.node = node;
-  // A software device invents its rate, and a virtual function may be told any.
-  nic.rate_is_physical = !nic.pci_address.empty() && list_folder(folder + "/device/physfn").empty();
+  // A software device invents its rate, and a virtual function may be told any. A guest cannot tell
+  // such a function from a whole card.
+  nic.rate_is_physical = !is_virtual_machine && !nic.pci_address.empty() &&
+                         list_folder(folder + "/device/physfn").empty();
 
   const std::unique_ptr<ibv_context, int (*)(ibv_context*)> context(ibv_open_device(device),
                                                                     ibv_close_device);
@@ -92,12 +94,12 @@ void add_ports(ibv_device* device, std::vector<Nic>& nics) {
 
 }  // namespace
 
-std::vector<Nic> find_nics() {
+std::vector<Nic> find_nics(bool is_virtual_machine) {
   int count = 0;
   const std::unique_ptr<ibv_device*, void (*)(ibv_device**)> devices(ibv_get_device_list(&count),
                                                                      ibv_free_device_list);
   std::vector<Nic> nics;
-  for (int i = 0; devices && i < count; ++i) add_ports(devices.get()[i], nics);
+  for (int i = 0; devices && i < count; ++i) add_ports(devices.get()[i], is_virtual_machine, nics);
   std::sort(nics.begin(), nics.end(), [](const Nic& a, const Nic& b) {
     return std::tie(a.pci_address, a.device, a.port) < std::tie(b.pci_address, b.device, b.port);
   });

@@ -23,7 +23,9 @@ std::vector<std::vector<std::size_t>> nics_by_distance(
     const std::vector<PciDevice>& devices, const std::vector<std::string>& gpu_addresses,
     const std::vector<Nic>& nics) {
   std::vector<std::size_t> usable;
+  std::vector<PciDevice> cards;
   for (std::size_t i = 0; i < nics.size(); ++i) {
+    cards.push_back(device_at(devices, nics[i].pci_address));
     if (nics[i].problem.empty()) usable.push_back(i);
   }
   std::vector<int> taken(nics.size());
@@ -31,7 +33,7 @@ std::vector<std::vector<std::size_t>> nics_by_distance(
   for (const std::string& address : gpu_addresses) {
     const PciDevice gpu = device_at(devices, address);
     const auto nearness = [&](std::size_t i) {
-      const PciDevice nic = device_at(devices, nics[i].pci_address);
+      const PciDevice& nic = cards[i];
       return std::tuple(shared_bridges(gpu, nic), gpu.node == nic.node, nics[i].bytes_per_second,
                         -taken[i]);
     };

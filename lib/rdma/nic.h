@@ -48,7 +48,7 @@ struct Nic {
 };
 
 // Every port of this host, in the order of their PCI addresses. None where there is no RDMA.
-std::vector<Nic> find_nics();
+std::vector<Nic> find_nics(bool is_virtual_machine = false);
 
 // The first usable port that fits; an empty device name fits all. Throws Unavailable if there is
 // no device or the port is down, and BadInput for a name or number that this host lacks.

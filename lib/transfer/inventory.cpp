@@ -4,8 +4,8 @@
 
 namespace bytepath {
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(GpuEntry, pci_address, node, compute_units, is_amd, peers,
-                                   nearest_nics)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(GpuEntry, pci_address, node, compute_units, cache_bytes, is_amd,
+                                   peers, nearest_nics)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(NicEntry, name, node, nearest_gpu)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Inventory, threads, memory_nodes, gpus, nics, why_no_gpus,
                                    why_no_nics)
@@ -19,7 +19,10 @@ std::vector<int> Inventory::cpu_nodes() const {
 
 Cluster gather_cluster(Ranks& ranks, const Inventory& mine) {
   Cluster cluster;
-  for (const auto& text : ranks.all_gather(nlohmann::json(mine).dump())) {
+  // An application's locale may put the system's messages into another encoding.
+  const auto own =
+      nlohmann::json(mine).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
+  for (const auto& text : ranks.all_gather(own)) {
     cluster.push_back(nlohmann::json::parse(text).get<Inventory>());
   }
   return cluster;

@@ -13,6 +13,7 @@ struct GpuEntry {
   std::string pci_address;
   int node = -1;  // -1: unknown
   int compute_units = 0;
+  std::size_t cache_bytes = 0;
   bool is_amd = false;
   std::vector<int> peers;         // the other GPUs whose memory its kernels can reach
   std::vector<int> nearest_nics;  // all NICs, nearest first

@@ -178,6 +178,7 @@ void TestWorkload::verify_read(Entry& entry, ReadSum found) const {
 
 void TestWorkload::tune() {
   for (const auto& hired : crews_) hired.crew->tune();
+  ranks_.barrier();  // or a quick rank's gate would stay closed while a slow one tunes
 }
 
 // Only the rank that runs a transfer knows its path.

@@ -4,7 +4,7 @@ add_library(fake_nvml MODULE fake_nvml.cpp)
 bytepath_unit_test(gpu
   SOURCES contract.cpp double_test.cpp drivers_test.cpp engine_test.cpp gated_batch_test.cpp
     kernels_test.cpp
-  LIBRARIES bytepath_transfer_gpu bytepath_gpu_double_runtime)
+  LIBRARIES bytepath_gpu_workloads bytepath_transfer_gpu bytepath_gpu_double_runtime)
 target_compile_definitions(gpu_test PRIVATE FAKE_NVML="$<TARGET_FILE:fake_nvml>")
 add_dependencies(gpu_test fake_nvml)
 set_property(TEST unit.gpu APPEND PROPERTY ENVIRONMENT "BYTEPATH_DOUBLE=gpus=2 vendor=amd dma_buf=1")

@@ -240,11 +240,14 @@ TEST_F(Contract, PeersCopyWithAndWithoutAccess) {
   EXPECT_EQ(contents(there), data);
 
   if (!gpu.can_access_peer(0, 1)) return;
-  gpu.enable_peer_access(0, 1);
-  gpu.enable_peer_access(0, 1);
-  there.fill(std::byte{0});
-  run_kernel(copy_kernel(there.data(), here.data(), size));
-  EXPECT_EQ(contents(there), data);
+  for (int round = 0; round < 2; ++round) {
+    EXPECT_TRUE(gpu.enable_peer_access(0, 1));
+    EXPECT_FALSE(gpu.enable_peer_access(0, 1));
+    there.fill(std::byte{0});
+    run_kernel(copy_kernel(there.data(), here.data(), size));
+    EXPECT_EQ(contents(there), data);
+    gpu.disable_peer_access(0, 1);
+  }
 }
 
 TEST_F(Contract, DeviceMemoryIsExportedOrRefusedByName) {

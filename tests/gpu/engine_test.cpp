@@ -1,8 +1,11 @@
 // The engine's GPU back end, on what the scenarios of bytepath-gpu do not reach.
 #include "transfer/engine.h"
 #include "gpu/double/double.h"
+#include "gpu/workloads/host_timed.h"
 #include "support/expect_error.h"
+#include "support/synthetic_machine.h"
 #include "transfer/gpu/gpu_back_end.h"
+#include "transfer/pass_rules.h"
 
 namespace bytepath::gpu {
 namespace {
@@ -13,8 +16,10 @@ class Rig {
       : gpu_(settings), machine_(discover_machine()) {
     machine_.is_virtual = false;
     std::vector<std::unique_ptr<BackEnd>> devices;
-    devices.push_back(
-        std::make_unique<GpuBackEnd>(machine_, options, [&]() -> Runtime& { return gpu_; }));
+    auto back_end =
+        std::make_unique<GpuBackEnd>(machine_, options, [&]() -> Runtime& { return gpu_; });
+    system_ = &back_end->system();
+    devices.push_back(std::move(back_end));
     engine_.emplace(machine_, ranks_, EngineSettings{.byte_offset = offset}, std::move(devices));
   }
 
@@ -38,9 +43,12 @@ class Rig {
             bytes};
   }
 
-  Description run(const TransferList& test) {
+  void make_virtual() { machine_.is_virtual = true; }
+  System& system() { return *system_; }
+
+  Description run(const TransferList& test, const PassRules& rules = {}) {
     engine_->check(test);
-    const auto workload = engine_->make(test);
+    const auto workload = with_rules(engine_->make(test), rules);
     workload->poison();
     workload->run(19);
     workload->verify();
@@ -51,6 +59,7 @@ class Rig {
   Double gpu_;
   Machine machine_;
   OneRank ranks_;
+  System* system_ = nullptr;
   std::optional<Engine> engine_;
 };
 
@@ -120,6 +129,43 @@ TEST(GpuEngine, CeilingsFollowTheLinksThatTransfersShare) {
   EXPECT_EQ(lanes({upload("0"), rig.transfer("G1", "D1", "C0")}), 16);
   EXPECT_EQ(lanes({rig.transfer("G0", "D0", "G1")}), 16);
   EXPECT_EQ(lanes({rig.transfer("G0", "G2", "G2")}), 8);
+}
+
+TEST(GpuEngine, APushHasItsLinksCeilingEvenWhereTheCacheCouldServeAPull) {
+  Rig rig("gpus=2 peer_link=pcie cache=1MiB");
+  EXPECT_NEAR(rig.run({rig.transfer("G0", "D0", "G1")}).ceiling.value().bytes_per_second, 31.5e9,
+              1e8);
+  EXPECT_FALSE(rig.run({rig.transfer("G0", "D1", "G1")}).ceiling);
+}
+
+TEST(GpuEngine, AnEmulatedBridgeNeitherFailsAHealthCheckNorLowersItsCeiling) {
+  Rig rig("gpus=2 gpus_per_link=2 uplink_width=1");
+  const auto check = [&] {
+    return rig.run({rig.transfer("C0", "D0", "G0")},
+                   {.least_share = 0.6, .links = [&] { return rig.system().binding_links(0); }});
+  };
+  EXPECT_TRUE(throws(Status::failed, "runs at 16 GT/s x1,", check));
+  rig.make_virtual();
+  EXPECT_NEAR(check().ceiling.value().bytes_per_second, 31.5e9, 1e8);
+}
+
+TEST(GpuEngine, PeerAccessEndsWithItsTestUnlessTheApplicationEnabledIt) {
+  Rig rig("gpus=10 peer_link=pcie");
+  Runtime& runtime = rig.system().runtime();
+  runtime.enable_peer_access(0, 1);
+  for (int peer = 1; peer < 10; ++peer) {  // one more than a GPU can have at a time
+    rig.run({rig.transfer("G0", "G0", fmt::format("G{}", peer), 64)});
+  }
+  EXPECT_FALSE(runtime.enable_peer_access(0, 1));
+  EXPECT_TRUE(runtime.enable_peer_access(1, 0));
+}
+
+TEST(HostTimed, TheTeamHasItsSizeWhenLoadThreadsTakeSmtSiblings) {
+  Double gpu;
+  const Machine machine = synthetic_machine("numa:1 core:2 pu:2");
+  const System system(gpu, machine);
+  EXPECT_THAT(copying_cpus(system, {.busy_cpus = 2}, 1), testing::ElementsAre(0));
+  EXPECT_THAT(copying_cpus(system, {.busy_cpus = 1}, 3), testing::ElementsAre(0, 1, 3));
 }
 
 TEST(GpuEngine, WhatCannotBeDoneIsRefusedByName) {

@@ -44,6 +44,16 @@ def test_a_failed_allocation():
     assert all("out of memory" in message for message in errors("fault=allocation", "all", 2))
 
 
+@pytest.mark.parametrize(("memory", "status"), [("pinned", 2), ("registered", 1)])
+def test_a_refusal_to_pin_names_the_locked_memory_limit_if_that_is_too_low(memory, status):
+    def message(limit):
+        arguments = [f"--benchmark_filter=h2d/{memory}/engine:dma", "--sizes=32KiB"]
+        return run("fault=pin", *arguments, prefix=["prlimit", limit], status=status).stderr
+
+    assert "limit of 4 KiB is below the 32 KiB to pin" in message("--memlock=4096")
+    assert "ulimit" not in message("--memlock=65536")
+
+
 @pytest.mark.parametrize("fault,text", [("lost", "fallen off"), ("hang", "did not finish")])
 @pytest.mark.parametrize(
     "pattern",

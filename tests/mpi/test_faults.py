@@ -58,11 +58,18 @@ def test_an_error_inside_the_library_is_passed_on():
         (3, ["--benchmark_filter=pairs"], "start it as: mpirun -n 4 bytepath-mpi"),
         (2, ["--benchmark_enable_random_interleaving"], "would shuffle each rank"),
         (2, ["--sizes=60TiB"], "use a smaller size"),
+        (3, ["--window=many"], "--window: 'many'"),
     ],
 )
 def test_refusals_are_said_once(count, arguments, message):
     done = run(PROGRAM, *arguments, prefix=mpirun(count) if count else (), status=2, timeout=SOON)
     assert done.stderr.count(message) == 1 and done.stdout == ""
+
+
+def test_a_usage_error_of_one_rank_is_said_with_its_name():
+    first = [*launcher(), "-n", "1", path_of(PROGRAM), ":", "-n", "1"]
+    done = run(PROGRAM, "--window=0", prefix=first, status=2, timeout=SOON)
+    assert done.stderr.count("bytepath-mpi: rank 1 (") == 1
 
 
 def test_ranks_with_different_options_stop():

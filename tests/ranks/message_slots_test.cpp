@@ -37,6 +37,14 @@ TEST(SlotPlan, ShrinksTheWindowAndThePoolToFit) {
   EXPECT_TRUE(throws(Status::bad_input, "no room", [&] { plan(MiB, Reuse::warm, 2 * MiB); }));
 }
 
+TEST(SlotPlan, NoTwoSlotsShareTheLongestCacheLineOfAnyRank) {
+  ThreadRanks{2}.run([](Ranks& ranks) {
+    Machine machine = discover_machine();
+    machine.caches = {{2, MiB, ranks.rank() == 0 ? 64U : 256U, machine.cpu_ids()}};
+    EXPECT_EQ(plan_slots(ranks, *host_memory(machine, 2), Reuse::rotating, 8, 1, 1).stride(), 256U);
+  });
+}
+
 TEST(SlotPlan, FollowsThePoorestRank) {
   ThreadRanks{2}.run([](Ranks& ranks) {
     const CountedMemory memory(ranks.rank() == 0 ? TiB : 16 * MiB);

@@ -94,6 +94,17 @@ def test_a_low_locked_memory_limit_is_named_with_an_amount_that_suffices():
     limited(int(re.search(r"ulimit -l (\d+)", message)[1]), status=0)
 
 
+def test_the_amount_counts_the_whole_page_that_each_small_buffer_locks():
+    def limited(kibibytes, status):
+        prefix = ["prlimit", f"--memlock={kibibytes << 10}", "setpriv", "--bounding-set=-ipc_lock"]
+        line = "--transfer=64 1" + " (C0->I0.1->C0)" * 64
+        arguments = [line, "4", "--depth=1", "--pages=small", "--benchmark_min_time=1x"]
+        return run("bytepath-transfer", *arguments, prefix=prefix, status=status).stderr
+
+    assert "limit is 64 KiB, and this needs 5 MiB" in limited(64, status=3)
+    limited(5 << 10, status=0)
+
+
 def test_an_unknown_device_is_refused_with_those_there_are():
     done = run(PROGRAM, "--nic=mlx5_0", status=2)
     assert "this host has rxe0 port 1, rxe1 port 1" in done.stderr

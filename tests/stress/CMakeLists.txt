@@ -1,2 +1,4 @@
 bytepath_program_test(stress test_confined.py test_growth.py test_interrupts.py test_machines.py)
+bytepath_program_test(stress_transfers
+  test_rank_interrupts.py test_transfer_plans.py test_transfers_confined.py)
 bytepath_guest_test(test_stress_in_guest.py)

@@ -5,7 +5,7 @@ import re
 import subprocess
 
 import pytest
-from programs import BUILD, SOURCE
+from programs import BUILD, SOURCE, run
 
 CMAKE = os.environ.get("CMAKE_COMMAND", "cmake")
 
@@ -19,7 +19,7 @@ def output(*command, status=0, env=None):
 
 @pytest.fixture(scope="module")
 def prefix(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("prefix")
+    folder = tmp_path_factory.mktemp("my prefix")
     output(CMAKE, "--install", BUILD, "--prefix", folder, "--component", "library")
     return folder
 
@@ -45,6 +45,19 @@ def test_built_and_parsed_transfers_run_in_silence_whatever_the_variables_say(em
 def test_errors_reach_the_application(embed):
     assert output(embed, "1 1 (C0->C0->Q0)", status=2).stderr.startswith("embed: text:1:14: 'Q0'")
     assert "it needs 60 TiB" in output(embed, "-1 (C0->C0->N 1 60T)", status=2).stderr
+
+
+def test_a_loaded_machine_gives_no_figure(embed):
+    done = output(embed, env={"HWLOC_SYNTHETIC": "numa:2 pu:2"}, status=2)
+    assert "topology is a loaded one" in done.stderr and done.stdout == ""
+
+
+@pytest.mark.parametrize("locale", ["de_DE.utf8", "tr_TR.utf8"])
+def test_the_application_s_locale_changes_no_number_and_no_letter(locale):
+    if locale not in output("locale", "-a").stdout.split():
+        pytest.skip(f"it takes the locale {locale}")
+    size, warning, error = run("in_locale", env={"LC_ALL": locale}).stdout.splitlines()
+    assert size == "1572864" and "buffers of 1.5" in warning and error.endswith("use 1000004")
 
 
 def test_the_library_shows_one_header_and_one_class(prefix):

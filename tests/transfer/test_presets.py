@@ -89,6 +89,29 @@ def test_healthcheck_fails_what_a_ceiling_would_not_show(machine, path, message)
     assert message in on_double(*arguments, machine=machine, status=1).stderr
 
 
+@pytest.mark.parametrize(("each_way", "status"), [(12, 0), (11, 1)])
+def test_healthcheck_asks_36_percent_of_both_directions_at_once(each_way, status):
+    arguments = ["healthcheck", "64K", "--benchmark_filter=duplex"]
+    done = on_double(*arguments, machine=f"h2d={each_way} d2h={each_way}", status=status)
+    assert ("PASS 38%" if status == 0 else "and 36% passes") in done.stdout + done.stderr
+
+
+def test_healthcheck_adds_a_copy_that_outgrows_a_large_cache():
+    def local_copies(*size):
+        env = {"BYTEPATH_DOUBLE": "gpus=3 cache@0=64MiB cache@1=126MiB cache@2=260MiB"}
+        listed = names(PROGRAM, "healthcheck", *size, "--benchmark_filter=local", env=env)
+        return [name.removeprefix("transfer/healthcheck/path:local/") for name in listed]
+
+    assert local_copies() == [
+        "gpu:0/size:256MiB",
+        "gpu:1/size:256MiB",
+        "gpu:1/size:512MiB",
+        "gpu:2/size:256MiB",
+        "gpu:2/size:2GiB",
+    ]
+    assert len(local_copies("1M")) == 3
+
+
 def test_smoketest_catches_a_spoiled_byte():
     console = on_double(
         "smoketest", "4K", "--tests=1", machine="gpus=2 fault@1=flip", status=1

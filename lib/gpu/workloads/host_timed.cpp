@@ -7,10 +7,7 @@
 
 namespace bytepath::gpu {
 
-namespace {
-
-// The best CPUs of the node, but for those that plan_load gives to its readers.
-std::vector<int> free_cpus(const System& system, const LinkCopy& copy, std::size_t threads) {
+std::vector<int> copying_cpus(const System& system, const LinkCopy& copy, std::size_t threads) {
   const auto node = system.cpu_node(copy.node);
   auto cpus = choose_cpus(system.machine(), threads + copy.busy_cpus, node);
   for (const int busy : plan_load(system.machine(), copy.busy_cpus, {}, node).cpus) {
@@ -20,13 +17,11 @@ std::vector<int> free_cpus(const System& system, const LinkCopy& copy, std::size
   return cpus;
 }
 
-}  // namespace
-
 HostTimed::HostTimed(System& system, const LinkCopy& copy, std::size_t threads)
     : system_(system),
       runtime_(system.runtime()),
       copy_(copy),
-      team_(free_cpus(system, copy, threads)) {}
+      team_(copying_cpus(system, copy, threads)) {}
 
 void HostTimed::fill_source() { uploads() ? pattern_.fill(host()) : fill(device(), pattern_); }
 

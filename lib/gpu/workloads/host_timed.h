@@ -23,6 +23,9 @@ struct LinkCopy {
   std::size_t busy_cpus = 0;  // that load threads hold on that node
 };
 
+// The best CPUs of the copy's node, but for those that plan_load gives to its readers.
+std::vector<int> copying_cpus(const System& system, const LinkCopy& copy, std::size_t threads);
+
 class HostTimed : public Workload {
  public:
   void poison() override;

@@ -47,6 +47,9 @@ class HostMemory final : public MessageMemory {
   }
 
   std::size_t cache_bytes() const override { return machine_.cache_bytes(machine_.cpu_ids()); }
+  std::size_t line_bytes() const override {
+    return std::max(machine_.line_bytes(), least_line_bytes);
+  }
 
  private:
   Placement placement(std::size_t bytes) const {

@@ -15,6 +15,8 @@
 
 namespace bytepath {
 
+inline constexpr std::size_t least_line_bytes = 64;
+
 class MessageBuffer {
  public:
   MessageBuffer() = default;
@@ -52,6 +54,7 @@ class MessageMemory {
   virtual void check_fits(std::size_t bytes, std::size_t buffers) const = 0;
 
   virtual std::size_t cache_bytes() const = 0;
+  virtual std::size_t line_bytes() const { return least_line_bytes; }
 };
 
 // In the pages that malloc would get, since their size decides what registration costs.

@@ -8,7 +8,6 @@
 namespace bytepath {
 namespace {
 
-constexpr std::size_t slot_alignment = 64;
 constexpr std::size_t least_pool_bytes = 4 * MiB;
 
 // A library may buffer a whole window, and messages so large gain nothing from company.
@@ -33,7 +32,7 @@ const char* name_of(Reuse reuse) {
   return reuse == Reuse::warm ? "warm" : reuse == Reuse::rotating ? "rotating" : "fresh";
 }
 
-std::size_t SlotPlan::stride() const { return round_up(bytes, slot_alignment); }
+std::size_t SlotPlan::stride() const { return round_up(bytes, line_bytes); }
 
 SlotPlan plan_slots(Ranks& ranks, const MessageMemory& memory, Reuse reuse, std::size_t bytes,
                     std::size_t window, std::size_t directions) {
@@ -46,6 +45,7 @@ SlotPlan plan_slots(Ranks& ranks, const MessageMemory& memory, Reuse reuse, std:
   SlotPlan plan{reuse, bytes, least_of_all(ranks, window)};
   if (reuse != Reuse::rotating) return plan;
 
+  plan.line_bytes = std::ranges::max(ranks.all_gather_values(memory.line_bytes()));
   const std::size_t cache = std::ranges::max(ranks.all_gather_values(memory.cache_bytes()));
   const std::size_t pool = std::max(least_pool_bytes, cache_multiple * cache);
   const std::size_t least = std::max(plan.window, least_slots);

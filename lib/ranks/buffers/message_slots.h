@@ -24,8 +24,9 @@ const char* name_of(Reuse reuse);
 struct SlotPlan {
   Reuse reuse = Reuse::warm;
   std::size_t bytes = 0;
-  std::size_t window = 1;  // messages in flight
-  std::size_t slots = 1;   // in the pool
+  std::size_t window = 1;                     // messages in flight
+  std::size_t slots = 1;                      // in the pool
+  std::size_t line_bytes = least_line_bytes;  // no two slots share a cache line
 
   std::size_t stride() const;
 };

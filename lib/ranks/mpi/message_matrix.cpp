@@ -68,12 +68,13 @@ class MessageMatrix final : public Workload {
     const auto seconds = ranks_.all_gather_lists(own);
 
     Description description{.size_bytes = plan_.bytes, .pass_bytes = plan_.bytes};
+    const auto names = short_rank_names(ranks_.hosts());
     std::vector<double> rates;
     for (const int from : members_) {
       for (std::size_t to = 0; to < members_.size(); ++to) {
         if (from == members_[to]) continue;
         const double each = seconds[from][to] / static_cast<double>(passes_);
-        description.parts.push_back(pair_part(ranks_, {from, members_[to]}, plan_.bytes, each));
+        description.parts.push_back(pair_part(names[from], names[members_[to]], plan_.bytes, each));
         rates.push_back(static_cast<double>(plan_.bytes) / each / 1e9);
       }
     }

@@ -35,6 +35,7 @@ std::unique_ptr<Workload> message_matrix(MpiRanks& ranks, const MessageMemory& m
                                          const std::vector<int>& members);
 
 // What one rank sent to another, as a part of either result.
-Part pair_part(const Ranks& ranks, RankPair pair, std::size_t pass_bytes, double pass_seconds);
+Part pair_part(const std::string& from, const std::string& to, std::size_t pass_bytes,
+               double pass_seconds);
 
 }  // namespace bytepath

@@ -10,6 +10,7 @@ namespace {
 
 // A longer pool is of messages too small to be registered, and needs no lap to be known.
 constexpr std::size_t longest_lap = 16'384;
+constexpr double most_lap_seconds = 3;
 constexpr int single_message_trials = 3;
 
 class PairMessages final : public Workload {
@@ -70,7 +71,7 @@ class PairMessages final : public Workload {
   }
 
   void tune() override {
-    if (plan_.reuse == Reuse::rotating) run(std::min(plan_.slots, longest_lap));
+    if (plan_.reuse == Reuse::rotating) go_round_the_pool();
     if (plan_.reuse != Reuse::warm) return;
     // What the first message is fairly compared with: one alone, but from a known buffer.
     std::vector<double> trials(single_message_trials);
@@ -105,6 +106,7 @@ class PairMessages final : public Workload {
     }
 
     const auto seconds = ranks_.all_gather_values(own_seconds_);
+    const auto names = short_rank_names(ranks_.hosts());
     bool spans_hosts = false;
     for (const auto& [leader, other] : pairs_) {
       spans_hosts = spans_hosts || ranks_.hosts()[leader] != ranks_.hosts()[other];
@@ -113,7 +115,7 @@ class PairMessages final : public Workload {
         description.facts["to"] = ranks_.name_of(other);
       } else {
         description.parts.push_back(
-            pair_part(ranks_, {leader, other}, plan_.bytes * each, seconds[leader] / passes));
+            pair_part(names[leader], names[other], plan_.bytes * each, seconds[leader] / passes));
       }
     }
     description.labels.emplace_back(spans_hosts ? "path:network" : "path:host");
@@ -121,6 +123,16 @@ class PairMessages final : public Workload {
   }
 
  private:
+  // Ranks that share a CPU take milliseconds for each message, so time ends the lap too.
+  void go_round_the_pool() {
+    double seconds = 0;
+    for (auto left = std::min(plan_.slots, longest_lap); left > 0 && seconds < most_lap_seconds;) {
+      const std::size_t messages = std::min(left, plan_.window);
+      seconds += run(messages);
+      left -= messages;
+    }
+  }
+
   MpiRanks& ranks_;
   Messages messages_;
   std::vector<RankPair> pairs_;
@@ -139,9 +151,8 @@ class PairMessages final : public Workload {
 
 }  // namespace
 
-Part pair_part(const Ranks& ranks, RankPair pair, std::size_t pass_bytes, double pass_seconds) {
-  const std::string from = short_rank_name(ranks.hosts(), pair.first);
-  const std::string to = short_rank_name(ranks.hosts(), pair.second);
+Part pair_part(const std::string& from, const std::string& to, std::size_t pass_bytes,
+               double pass_seconds) {
   return {.kind = "pair",
           .name = from + "->" + to,
           .pass_bytes = static_cast<double>(pass_bytes),

@@ -59,13 +59,18 @@ struct Flows::State {
 
 Flows::Flows(Ranks& ranks, std::vector<Flow> flows)
     : ranks_(ranks), flows_(std::move(flows)), states_(flows_.size()), ports_(flows_.size()) {
+  for (const Flow& flow : flows_) {
+    locked_bytes_ += std::ranges::count(flow.ends, ranks.rank(), &End::rank) *
+                     locked_bytes_of(flow.queues, flow.bytes);
+  }
   std::vector<QueueAddress> own_addresses;
   std::vector<PortNote> own_ports;
   for (std::size_t i = 0; i < flows_.size(); ++i) {
     for (const Side side : both_sides) {
       if (!is_here(i, side)) continue;
       const auto& [rank, nic, gid_index] = flows_[i].ends[side];
-      states_[i].endpoints[side] = std::make_unique<Endpoint>(nic, gid_index, flows_[i].queues);
+      states_[i].endpoints[side] =
+          std::make_unique<Endpoint>(nic, gid_index, flows_[i].queues, locked_bytes_);
       const auto& made = states_[i].endpoints[side]->addresses();
       own_addresses.insert(own_addresses.end(), made.begin(), made.end());
       own_ports.push_back({to_word(nic.name()), nic.card, nic.bytes_per_second,
@@ -104,17 +109,13 @@ bool Flows::is_here(std::size_t flow, Side side) const {
 }
 
 std::vector<double> Flows::attach(const std::function<Memory(std::size_t, Side)>& memory_of) {
-  std::size_t locked = 0;
-  for (std::size_t i = 0; i < flows_.size(); ++i) {
-    for (const Side side : both_sides) locked += is_here(i, side) ? flows_[i].bytes : 0;
-  }
   std::vector<RegionNote> own;
   for (std::size_t i = 0; i < flows_.size(); ++i) {
     for (const Side side : both_sides) {
       if (!is_here(i, side)) continue;
       const bool is_target = side != flows_[i].poster();
       const Region& region = states_[i].regions[side].emplace(
-          states_[i].endpoints[side]->adapter(), memory_of(i, side), is_target, locked);
+          states_[i].endpoints[side]->adapter(), memory_of(i, side), is_target, locked_bytes_);
       own.push_back(
           {is_target ? KeyedAddress{region.address(), region.remote_key()} : KeyedAddress{},
            region.seconds(), to_word(region.method())});

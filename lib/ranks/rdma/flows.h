@@ -70,6 +70,7 @@ class Flows {
   std::vector<Flow> flows_;
   std::vector<State> states_;
   std::vector<std::array<PortUse, 2>> ports_;
+  std::size_t locked_bytes_ = 0;  // by this rank, once all is attached
 };
 
 }  // namespace bytepath::rdma

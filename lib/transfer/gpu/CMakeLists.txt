@@ -2,4 +2,3 @@
 bytepath_library(transfer_gpu
   SOURCES crew.cpp gpu_back_end.cpp host_driven.cpp route.cpp storage.cpp task.cpp
   PUBLIC bytepath_gpu bytepath_transfer)
-set_target_properties(bytepath_transfer_gpu PROPERTIES UNITY_BUILD ON)

@@ -43,6 +43,7 @@ class GpuCrew final : public Crew {
     for (const Job& job : jobs) {
       const Executor& executor = job.transfer.executor;
       if (executor.kind == ExecutorKind::kernel) ++kernels_on[executor.index];
+      routes_.splice(routes_.end(), open_route(system.runtime(), job.transfer));
       gpus_.insert(executor.index);
       for (const Location& location : job.transfer.locations()) {
         if (!location.on_host()) gpus_.insert(location.index);
@@ -165,6 +166,7 @@ class GpuCrew final : public Crew {
   }
 
   gpu::System& system_;
+  std::list<gpu::PeerAccess> routes_;
   std::set<int> gpus_;
   std::deque<GpuTask> tasks_;
   std::vector<bool> is_gated_;

@@ -87,6 +87,7 @@ void GpuBackEnd::survey(Inventory& inventory) {
     GpuEntry entry{.pci_address = system_->device(gpu).pci_address,
                    .node = system_->host_node(gpu),
                    .compute_units = system_->device(gpu).compute_units,
+                   .cache_bytes = system_->device(gpu).cache_bytes,
                    .is_amd = runtime.capabilities().api == "HIP"};
     for (int peer = 0; peer < system_->count(); ++peer) {
       if (peer != gpu && runtime.can_access_peer(gpu, peer)) entry.peers.push_back(peer);

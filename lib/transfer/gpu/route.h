@@ -1,7 +1,10 @@
 // Which way the bytes of a GPU's transfer go.
 #pragma once
 
+#include <list>
+
 #include "gpu/ceilings.h"
+#include "gpu/peer_access.h"
 #include "transfer/transfer.h"
 
 namespace bytepath {
@@ -11,7 +14,7 @@ inline gpu::End end_of(const Location& location) {
 }
 
 // Lets the GPUs of a transfer reach each other, as far as they can.
-void open_route(gpu::Runtime& runtime, const Transfer& transfer);
+std::list<gpu::PeerAccess> open_route(gpu::Runtime& runtime, const Transfer& transfer);
 
 // Whether a copy between two GPUs has to pass through host memory.
 bool passes_through_host(gpu::Runtime& runtime, const Transfer& transfer);

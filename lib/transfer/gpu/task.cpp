@@ -3,7 +3,6 @@
 #include <numeric>
 
 #include "cpu/operands.h"
-#include "transfer/gpu/route.h"
 #include "transfer/gpu/storage.h"
 
 namespace bytepath {
@@ -20,7 +19,6 @@ std::byte* kernel_address(const Storage* storage, int gpu) {
 
 GpuTask::GpuTask(gpu::System& system, const GpuOptions& options, Job job, unsigned kernels)
     : system_(system), job_(std::move(job)) {
-  open_route(system.runtime(), transfer());
   if (!is_kernel()) return;
 
   const int gpu = transfer().executor.index;

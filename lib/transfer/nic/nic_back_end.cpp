@@ -25,7 +25,7 @@ class NicBackEnd final : public BackEnd {
 
   void survey(Inventory& inventory) override {
     try {
-      nics_ = rdma::allowed_nics(rdma::find_nics(), settings_);
+      nics_ = rdma::allowed_nics(rdma::find_nics(machine_.is_virtual), settings_);
     } catch (const Unavailable& error) {
       inventory.why_no_nics = error.what();
     }

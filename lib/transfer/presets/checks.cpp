@@ -1,11 +1,13 @@
 // Presets that give verdicts.
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <set>
 
 #include "core/numbers.h"
 #include "core/text.h"
 #include "cpu/operands.h"
+#include "topology/machine.h"
 #include "transfer/presets/context.h"
 
 namespace bytepath::presets {
@@ -111,8 +113,13 @@ void healthcheck(Context& context) {
     const int units = context.cluster[0].gpus[index].compute_units;
     const auto in = context.on_gpu({host}, ExecutorKind::dma, gpu, {gpu}, 1);
     const auto out = context.on_gpu({gpu}, ExecutorKind::dma, gpu, {host}, 1);
-    add("local", name,
-        {context.on_gpu({gpu}, ExecutorKind::kernel, gpu, {gpu}, blocks_for_each_unit * units)});
+    auto local =
+        context.on_gpu({gpu}, ExecutorKind::kernel, gpu, {gpu}, blocks_for_each_unit * units);
+    add("local", name, {local});
+    // The usual size would leave the memory behind a large cache unchecked.
+    local.bytes = std::bit_ceil(cache_multiple * context.cluster[0].gpus[index].cache_bytes);
+    if (context.bytes == default_transfer_bytes && local.bytes > context.bytes)
+      add("local", name, {local});
     add("h2d", name, {in});
     add("d2h", name, {out});
     add("duplex", name, {in, out});

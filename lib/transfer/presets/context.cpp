@@ -3,13 +3,13 @@
 #include <algorithm>
 #include <numeric>
 
+#include "rdma/settings.h"
 #include "transfer/validation.h"
 
 namespace bytepath::presets {
 namespace {
 
 constexpr int usual_threads = 4;
-constexpr int most_queue_pairs = 1024;
 
 MemoryKind chosen_memory(Knobs& knobs, const char* knob, const std::vector<std::string>& letters,
                          MemoryKind usual) {
@@ -77,7 +77,7 @@ int Context::cpu_threads(int node) {
 }
 
 int Context::queue_pairs(int usual) {
-  return knobs.integer("queue-pairs", usual, std::min(usual, 1), most_queue_pairs);
+  return knobs.integer("queue-pairs", usual, std::min(usual, 1), rdma::most_queue_pairs);
 }
 
 Transfer Context::on_gpu(std::vector<Location> sources, ExecutorKind kind, const Location& at,

@@ -58,11 +58,8 @@ template <class Parse>
 auto Knobs::parsed(const std::string& name, const std::string& usual, const Parse& parse) {
   const Given* given = read(name);
   if (given == nullptr) return parse(usual);
-  try {
-    return parse(given->text);
-  } catch (const Error& error) {
-    throw BadInput("{}: {}", given->variable.empty() ? "--" + name : given->variable, error.what());
-  }
+  return named(given->variable.empty() ? "--" + name : given->variable,
+               [&] { return parse(given->text); });
 }
 
 }  // namespace bytepath

@@ -80,13 +80,11 @@ Suite make_preset(std::string_view name, const Cluster& cluster, Knobs& knobs, s
   }
   presets::Context context{cluster, knobs, bytes};
   auto& suite = context.suite;
-  try {
+  named(lower, [&] {
     preset->make(context);
     for (const auto& test : suite.tests) validate(with_size(test.transfers, bytes), cluster);
     if (suite.tests.empty()) throw Unavailable("this machine can run none of its tests");
-  } catch (const Error& error) {
-    throw Error(error.status(), fmt::format("{}: {}", lower, error.what()));
-  }
+  });
   knobs.refuse_unread_flags(lower);
   suite.preset = lower;
   if (context.names_knobs) suite.key = knobs.key();

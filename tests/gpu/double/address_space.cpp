@@ -27,6 +27,10 @@ void* AddressSpace::allocate(Memory memory, int device, std::size_t bytes) {
   std::fill_n(storage, bytes, std::byte{0xa5});  // new memory is not zero
   Allocation made{memory, device, bytes, storage, storage, storage};
   if (is_host(memory)) {
+    int policy = MPOL_DEFAULT;
+    syscall(SYS_get_mempolicy, &policy, nullptr, 0, nullptr, 0);
+    demand(policy != MPOL_BIND || bytes >= 2 << 20,
+           "a small pinned buffer comes from a pool, whatever the thread's policy");
     // Pinned pages stay where they are; a policy of their own keeps NUMA balancing off these.
     syscall(SYS_mbind, storage, bytes, MPOL_LOCAL, nullptr, 0, 0);
     made.kernel_address = map_pages(bytes, PROT_NONE);

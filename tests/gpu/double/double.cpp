@@ -85,10 +85,22 @@ bool Double::can_access_peer(int device, int peer) {
   return device != peer && settings_.gpus.at(device).peer > 0 && settings_.gpus.at(peer).peer > 0;
 }
 
-void Double::enable_peer_access(int device, int peer) {
+bool Double::enable_peer_access(int device, int peer) {
   const Lock lock = enter(device);
   demand(can_access_peer(device, peer), "peer access is enabled where there is none");
-  states_[device].peers.insert(peer);
+  auto& peers = states_[device].peers;
+  if (settings_.gpus[device].peer_link == "pcie" && peers.size() == 8 && !peers.contains(peer)) {
+    throw Unavailable("GPU {} has too many peers", device);
+  }
+  return peers.insert(peer).second;
+}
+
+void Double::disable_peer_access(int device, int peer) noexcept {
+  const Lock lock(mutex_);
+  if (abandoned_) return;
+  demand_or_die(!timeline_.any_pending([](const Operation&) { return true; }),
+                "peer access is disabled while work is queued");
+  demand_or_die(states_[device].peers.erase(peer) == 1, "peer access was not enabled");
 }
 
 Interconnect Double::peer_link(int device, int peer) {
@@ -100,6 +112,7 @@ void* Double::allocate(Memory memory, int device, std::size_t bytes) {
   const Lock lock = enter(device);
   demand(capabilities().offers(memory), "the vendor has no such memory");
   demand(!timeline_.gate_is_closed(), "an allocation behind a closed gate");
+  if (is_host(memory) && has_fault(device, "pin", 1)) throw BadInput("out of memory");
   if (!is_host(memory) && (has_fault(device, "allocation", ++states_[device].allocations) ||
                            memory_.used_on(device) + bytes > devices_[device].memory_bytes)) {
     throw BadInput("GPU {}: allocation of {} bytes failed: out of memory", device, bytes);
@@ -127,6 +140,7 @@ void Double::release(Memory memory, int /*device*/, void* address) noexcept {
 void Double::register_host(int device, void* address, std::size_t bytes) {
   const Lock lock = enter(device);
   demand(!timeline_.gate_is_closed(), "a registration behind a closed gate");
+  if (has_fault(device, "pin", 1)) throw Failure("invalid argument");
   memory_.register_host(address, bytes);
 }
 

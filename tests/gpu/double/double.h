@@ -23,7 +23,8 @@ class Double final : public Runtime {
   std::size_t free_bytes(int device) override;
   void make_current(int device) override { const Lock lock = enter(device); }
   bool can_access_peer(int device, int peer) override;
-  void enable_peer_access(int device, int peer) override;
+  bool enable_peer_access(int device, int peer) override;
+  void disable_peer_access(int device, int peer) noexcept override;
   Interconnect peer_link(int device, int peer) override;
 
   void* allocate(Memory memory, int device, std::size_t bytes) override;

@@ -69,6 +69,7 @@ void PciTree::write_gpu(int gpu) {
   descend(fmt::format("0000:00:{:02x}.0", 1 + group), bridge);
   if (settings_.gpus_per_link > 1) {
     descend(fmt::format("0000:{:02x}:00.0", 0x10 + 2 * group), bridge);
+    if (set.uplink_width != 0) write_link(folder, "current", set.slot_speed, set.uplink_width);
     descend(fmt::format("0000:{:02x}:{:02x}.0", 0x11 + 2 * group, gpu), bridge);
   }
   states_[gpu].port_folder = folder;

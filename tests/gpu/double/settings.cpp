@@ -33,6 +33,7 @@ const std::map<std::string_view, double Gpu::*> number_keys{{"h2d", &Gpu::h2d},
                                                             {"max_width", &Gpu::max_width},
                                                             {"slot_speed", &Gpu::slot_speed},
                                                             {"slot_width", &Gpu::slot_width},
+                                                            {"uplink_width", &Gpu::uplink_width},
                                                             {"idle_speed", &Gpu::idle_speed},
                                                             {"errors", &Gpu::errors},
                                                             {"fault_after", &Gpu::fault_after}};
@@ -42,8 +43,9 @@ const std::map<std::string_view, std::string Gpu::*> text_keys{{"host_link", &Gp
                                                                {"throttle", &Gpu::throttle},
                                                                {"fault", &Gpu::fault}};
 
-const std::set<std::string> known_faults{"",     "skip", "flip", "zero_time", "allocation",
-                                         "lost", "gate", "hang", "no_driver", "no_device"};
+const std::set<std::string> known_faults{"",           "skip",      "flip", "zero_time",
+                                         "allocation", "lost",      "gate", "hang",
+                                         "no_driver",  "no_device", "pin"};
 
 void set_for_gpu(Gpu& gpu, std::string_view key, std::string_view value) {
   if (text_keys.contains(key)) {

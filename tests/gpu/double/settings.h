@@ -38,12 +38,14 @@ struct GpuSettings {
   double max_width = 16;
   double slot_speed = 16;  // of the port above it
   double slot_width = 16;
-  double idle_speed = 0;  // while it has no work; 0 is no change
-  double errors = 0;      // correctable errors that each operation adds
+  double uplink_width = 0;  // of the switch above it, as trained; 0 is the slot's
+  double idle_speed = 0;    // while it has no work; 0 is no change
+  double errors = 0;        // correctable errors that each operation adds
 
   // skip: work does nothing. flip: it spoils one byte. zero_time: events are no time apart.
   // allocation: device memory runs out. lost: every call fails. gate: it never sees the gate open.
-  // hang: work never ends. no_driver, no_device: as they say.
+  // hang: work never ends. pin: host memory cannot be pinned.
+  // no_driver, no_device: as they say.
   std::string fault;
   double fault_after = 0;  // operations on its created streams, or allocations, that go well
 };

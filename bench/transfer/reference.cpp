@@ -1,10 +1,9 @@
-#include "bench/transfer/printouts.h"
+#include "bench/transfer/reference.h"
 
 #include <fmt/format.h>
 
 #include "bench/transfer/environment.h"
 #include "core/numbers.h"
-#include "transfer/language/print.h"
 #include "transfer/presets/presets.h"
 
 namespace bytepath {
@@ -27,7 +26,7 @@ R1G0 is on rank 1. G* and G[0,2..3] make one transfer for each.
 std::string devices_text(const Inventory& inventory) {
   std::string text;
   for (const auto& [node, threads] : inventory.threads) {
-    text += fmt::format("  C{}: {} CPUs\n", node, threads);
+    text += fmt::format("  C{}: {} CPU{}\n", node, threads, threads == 1 ? "" : "s");
   }
   text += fmt::format("  Memory on NUMA nodes {}\n", format_id_list(inventory.memory_nodes));
   int index = 0;
@@ -52,28 +51,6 @@ std::string reference_text(const std::string& topic, const Cluster& cluster) {
   auto text = fmt::format("{}\nPresets:\n{}", usage, list_presets());
   for (std::size_t rank = 0; rank < cluster.size(); ++rank) {
     text += fmt::format("\nRank {} has:\n{}", rank, devices_text(cluster[rank]));
-  }
-  return text;
-}
-
-std::string dry_run_text(const std::vector<const TransferCase*>& cases, const Cluster& cluster) {
-  std::string text;
-  for (const auto* current : cases) {
-    text += fmt::format("{}# {}\n", current->echo, current->name);
-    for (const auto& transfer : current->test->transfers) text += expansion_of(transfer) + "\n";
-    text += fmt::format("# needs {}\n", memory_of(current->transfers(), cluster));
-  }
-  return text;
-}
-
-std::string file_text(const std::vector<const TransferCase*>& cases, const Cluster& cluster) {
-  std::string text;
-  const SuiteTest* last = nullptr;
-  for (const auto* current : cases) {
-    if (current->test == last) continue;
-    last = current->test;
-    text +=
-        fmt::format("{}# {}\n{}\n", last->echo, current->name, line_of(last->transfers, cluster));
   }
   return text;
 }

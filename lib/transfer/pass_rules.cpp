@@ -1,4 +1,4 @@
-#include "bench/transfer/passes.h"
+#include "transfer/pass_rules.h"
 
 #include <algorithm>
 
@@ -63,8 +63,7 @@ class RuledWorkload final : public Workload {
 
   void require_sound_links() const {
     for (const auto& hop : rules_.links()) {
-      if (!hop.possible || hop.link.bytes_per_second() >= hop.possible->bytes_per_second())
-        continue;
+      if (!hop.is_degraded()) continue;
       throw Failure(
           "the link of {} runs at {}, though both ends allow {}; reseat the card, and check the "
           "slot in firmware",

@@ -3,8 +3,8 @@
 #include <string>
 #include <vector>
 
-#include "bench/transfer/transfer_case.h"
 #include "core/result.h"
+#include "transfer/presets/cases.h"
 
 namespace bytepath {
 

@@ -1,4 +1,4 @@
-#include "bench/transfer/matrices.h"
+#include "transfer/presets/matrices.h"
 
 #include <fmt/format.h>
 
@@ -145,12 +145,12 @@ class Sheet {
   }
 
   static std::string extremes(const std::vector<Rate>& rates) {
-    const auto named = [](const Rate& rate) {
+    const auto text_of = [](const Rate& rate) {
       return fmt::format("{}->{} {}", rate.row, rate.column, rate_text(rate.GBps));
     };
     auto text = fmt::format("  {:<32}Fastest\n", "Slowest");
     for (std::size_t i = 0; i < std::min(extremes_shown, (rates.size() + 1) / 2); ++i) {
-      text += fmt::format("  {:<32}{}\n", named(rates[i]), named(rates[rates.size() - 1 - i]));
+      text += fmt::format("  {:<32}{}\n", text_of(rates[i]), text_of(rates[rates.size() - 1 - i]));
     }
     return text;
   }
@@ -183,7 +183,7 @@ std::string matrices_of(const Suite& suite, const std::vector<TransferCase>& cas
   std::map<std::pair<std::size_t, std::size_t>, Sheet> sheets;  // by matrix and size
   for (const auto& current : cases) {
     if (!current.attempted) continue;
-    const auto bytes = std::ranges::max(current.transfers(), {}, &Transfer::bytes).bytes;
+    const auto bytes = current.largest_bytes();
     for (const auto& cell : current.test->cells) {
       auto reading = reading_of(cell, by_name[current.name]);
       reading.needs_ceiling = current.test->least_share > 0;

@@ -1,0 +1,33 @@
+// A suite's tests at their sizes, which are the benchmarks of a run.
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "transfer/presets/suite.h"
+
+namespace bytepath {
+
+struct TransferCase {
+  std::string name;
+  const SuiteTest* test = nullptr;
+  std::size_t default_bytes = 0;
+  std::string echo;  // with the test's first size only
+  bool attempted = false;
+
+  TransferList transfers() const { return with_size(test->transfers, default_bytes); }
+  std::size_t largest_bytes() const;
+};
+
+// `options_key` ends a test's names. Throws BadInput at the limits of a file.
+std::vector<TransferCase> cases_of(
+    const Suite& suite, const std::function<std::string(const TransferList&)>& options_key);
+
+// Each transfer on a line, between comments with the name and the memory needed.
+std::string dry_run_text(const std::vector<const TransferCase*>& cases, const Cluster& cluster);
+
+// A transfer file with each test once.
+std::string file_text(const std::vector<const TransferCase*>& cases, const Cluster& cluster);
+
+}  // namespace bytepath
