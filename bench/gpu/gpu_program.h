@@ -87,7 +87,7 @@ class GpuProgram final : public Program {
 
   void choose_gpus();
   void choose_host_nodes();
-  void require_few_combinations() const;
+  void require_room_for_combinations() const;
   void add_bandwidth_test();
   Scenario under_load(Scenario scenario, int threads, const gpu::LinkCopy& copy) const;
   int own_node(int gpu) const;

@@ -4,6 +4,7 @@
 
 #include "bench/gpu/gpu_program.h"
 #include "bench/gpu/peer_matrix.h"
+#include "memory/capacity.h"
 
 namespace bytepath {
 
@@ -48,20 +49,23 @@ void GpuProgram::add_scenarios() {
     add_bandwidth_test();
     defaults_ = Defaults::none;
   }
-  require_few_combinations();
+  require_room_for_combinations();
   GpuFamily::declare_all(*this);
 }
 
-// Every family declares each of them, whatever the filter, and that takes about 80 kB apiece.
-void GpuProgram::require_few_combinations() const {
-  constexpr std::size_t most = 20'000;
+// Every family declares each of them, whatever the filter.
+void GpuProgram::require_room_for_combinations() const {
+  constexpr std::size_t bytes_apiece = 80 * KiB;
   const auto count = std::max<std::size_t>(sizes_.size(), 1) * gpus.size() *
                      std::max<std::size_t>(host_nodes_.size(), 1) * load_.counts.size();
-  if (count <= most) return;
-  throw BadInput(
-      "the sizes, GPUs, host nodes and loads make {} combinations, and the limit is {}; give fewer "
-      "--sizes, or choose GPUs with --device",
-      count, most);
+  try {
+    check_fits(machine(), {{count * bytes_apiece, 1, {Pages::small}}}, 0);
+  } catch (const Error&) {
+    throw BadInput(
+        "the sizes, GPUs, host nodes and loads make {} combinations, whose list needs {}, more "
+        "than this process may have; give fewer --sizes, or choose GPUs with --device",
+        count, format_size(count * bytes_apiece));
+  }
 }
 
 void GpuProgram::choose_gpus() {

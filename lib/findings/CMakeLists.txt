@@ -3,4 +3,3 @@ bytepath_library(findings
     modes.cpp name.cpp network_rules.cpp norms.cpp path_rules.cpp rules.cpp run_view.cpp
     sample_rules.cpp
   PUBLIC bytepath_topology)
-set_target_properties(bytepath_findings PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)

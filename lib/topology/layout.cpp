@@ -1,6 +1,7 @@
 #include "topology/layout.h"
 
 #include <hwloc.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <cerrno>
@@ -9,6 +10,7 @@
 #include <tuple>
 
 #include "core/error.h"
+#include "core/files.h"
 
 namespace bytepath {
 namespace {
@@ -46,6 +48,11 @@ Topology load(hwloc_type_filter_e devices) {
   Topology topology(raw, hwloc_topology_destroy);
   hwloc_topology_set_flags(raw, HWLOC_TOPOLOGY_FLAG_INCLUDE_DISALLOWED);
   hwloc_topology_set_io_types_filter(raw, devices);
+  // Some sandboxes put an empty folder there, on which hwloc 2.9 aborts.
+  if (const char* nodes = "/sys/devices/system/node";
+      access(nodes, R_OK) == 0 && list_folder(nodes).empty()) {
+    hwloc_topology_set_components(raw, HWLOC_TOPOLOGY_COMPONENTS_FLAG_BLACKLIST, "linux");
+  }
   if (hwloc_topology_load(raw) != 0) {
     throw Unavailable("hwloc cannot read the topology: {}; check /sys and any HWLOC_ variables",
                       system_message(errno));

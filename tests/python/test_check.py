@@ -36,6 +36,22 @@ def test_among_64_hosts_it_names_the_slow_gpu_and_the_host_with_seven(rack):
     ]
 
 
+def test_a_fault_that_most_hosts_share_is_told_and_fails_a_strict_check(bytepath, rack):
+    rack(1, findings=[finding("noisy", GPU_3), finding("below-ceiling", GPU_3, severity="note")])
+    folder = rack(2, 3, findings=[finding("link-degraded", "", "GPU 2 runs at x4")])
+    assert "link-degraded on node02" in bytepath("check", folder).stderr
+    assert bytepath("check", folder, "--strict", status=1).stdout.splitlines() == [
+        f"node0{number}: link-degraded: GPU 2 runs at x4" for number in (2, 3)
+    ]
+
+
+def test_a_strict_check_judges_one_host_by_itself(bytepath, rack):
+    assert "1 good, 0 bad" in bytepath("check", rack(1), "--strict").stderr
+    folder = rack(1, findings=[finding("outlier", GPU_3)])
+    bytepath("check", folder, "--strict", status=1)
+    bytepath("check", folder, "--strict", "--exclude=gpu:3")
+
+
 FAILED_STEP = {"name": "rdma", "run": 1, "outcome": "failed", "reason": "hung", "results": None}
 
 

@@ -77,6 +77,11 @@ def test_closed_kernel_files_lose_no_family(closed):
     assert host["nodes"][0]["memory_bytes"] == pytest.approx(memory, rel=0.1)
 
 
+@ONE_NODE
+def test_an_empty_folder_of_nodes_loses_no_family():
+    assert families(measure(PROGRAM, *SMALL, prefix=without(NODES, mode="755"))) == FAMILIES
+
+
 @pytest.mark.skipif(not Path(CPUS, "cpu0/cache/index0/size").exists(), reason="no cache is shown")
 def test_a_file_that_the_framework_cannot_do_without_is_named():
     prefix = without(f"{CPUS}/cpu0/cache/index0/type")

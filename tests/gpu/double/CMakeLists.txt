@@ -3,7 +3,6 @@ bytepath_library(gpu_double
   SOURCES address_space.cpp double.cpp pci_tree.cpp settings.cpp timeline.cpp work.cpp
     simulated_grid.cpp
   PUBLIC bytepath_gpu)
-set_target_properties(bytepath_gpu_double PROPERTIES UNITY_BUILD ON)
 set_source_files_properties(simulated_grid.cpp PROPERTIES
   COMPILE_OPTIONS "-O1;-fno-strict-aliasing" SKIP_UNITY_BUILD_INCLUSION ON)
 

@@ -30,6 +30,7 @@ void read_results(const Json& file, Outcome& outcome) {
     if (row.contains("ceiling_GBps")) {
       reading.ceiling_share = reading.value / row.at("ceiling_GBps").get<double>();
     }
+    reading.label = row.value("label", "");
     outcome.readings.push_back(std::move(reading));
   }
   const auto& ours = file.at("bytepath");

@@ -16,6 +16,7 @@ struct Reading {
   double value = 0;  // GB/s, or nanoseconds
   bool is_latency = false;
   std::optional<double> ceiling_share;
+  std::string label;
 };
 
 enum class Verdict { ok, failed, skipped };

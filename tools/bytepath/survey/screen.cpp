@@ -55,11 +55,13 @@ std::string path_line(const std::string& title, const Members& members,
                       const std::vector<Finding>& findings, bool color) {
   std::vector<double> values;
   std::vector<double> percents;
+  std::set<std::string_view> labels;  // which also name findings on a whole host, such as its links
   for (const auto& [benchmark, readings] : members) {
     std::vector<double> of_runs;
     std::vector<double> shares;
     for (const auto& reading : readings) {
       of_runs.push_back(reading.value);
+      for (const auto word : words(reading.label)) labels.insert(word);
       if (reading.ceiling_share) shares.push_back(*reading.ceiling_share);
     }
     values.push_back(quantile(of_runs, 0.5));
@@ -68,7 +70,9 @@ std::string path_line(const std::string& title, const Members& members,
   std::vector<std::string> ids;
   for (const auto& finding : findings) {
     const auto id = painted(finding.id, finding.severity, color);
-    if (members.contains(finding.benchmark) && std::ranges::count(ids, id) == 0) ids.push_back(id);
+    const bool concerns = members.contains(finding.benchmark) ||
+                          (finding.benchmark.empty() && labels.contains("finding:" + finding.id));
+    if (concerns && std::ranges::count(ids, id) == 0) ids.push_back(id);
   }
   const auto& [first, readings] = *members.begin();
   const auto norm = percents.empty() ? std::nullopt : norm_of(Name(first));

@@ -76,6 +76,7 @@ def check_flags(parser: Parser) -> None:
     add("--hosts", metavar="LIST", help="the hosts that must be there: node[01-64],login1")
     add("--tolerance", type=percentage, default="10%", metavar="N%", help="the lag allowed (10%%)")
     add_filters(parser)
+    add("--strict", action="store_true", help="count a warning on the hardware as a fault")
     add("--all", action="store_true", help="list every fault of a bad host")
     add = parser.add_mutually_exclusive_group().add_argument
     add("--expect", type=path, metavar="FILE", help="floors and device counts for every host")

@@ -50,15 +50,22 @@ def run(arguments: argparse.Namespace) -> Status:
     hosts = read_hosts(arguments.folders, is_selected)
     if not any(host.figures or host.faults for host in hosts):
         raise BadInput("these surveys hold no benchmark to judge; check any filter")
+    if arguments.strict:
+        for host in hosts:
+            host.faults += [f"{id}: {evidence}" for id, evidence in host.warnings.items()]
     if arguments.write_expect:
         return write_expectation(arguments.write_expect, hosts, arguments.tolerance)
 
     hosts += missing_hosts(hosts, wanted)
     judge(hosts, expectation, arguments.tolerance)
     bad = [host for host in hosts if host.faults]
-    if len(hosts) == 1 and not bad and not arguments.expect:
-        raise BadInput("one host is no fleet; name more surveys, or give --expect FILE")
+    if len(hosts) == 1 and not bad and not (arguments.expect or arguments.strict):
+        raise BadInput("one host is no fleet; name more surveys, or give --strict or --expect FILE")
     print_faults(bad, arguments.all)
+    if warned := [host for host in hosts if host.warnings and not host.faults]:
+        ids = ", ".join(sorted({id for host in warned for id in host.warnings}))
+        names = some_of(sorted((host.name for host in warned), key=natural_order))
+        tell(one_line(f"warning: {ids} on {names}; --strict counts such a host as bad"))
     benchmarks = len({name for host in hosts for name in host.figures})
     tell(
         f"{counted(len(hosts), 'host')}, {counted(benchmarks, 'benchmark')}: "

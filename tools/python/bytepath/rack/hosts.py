@@ -13,6 +13,15 @@ from bytepath.selection import Selection
 from bytepath.surveys import MANIFEST, Survey, read_survey
 from bytepath.text import some_of
 
+# The warnings that blame the machine, and not the way it was measured.
+HARDWARE_FINDINGS = {
+    "link-degraded",
+    "link-errors",
+    "below-ceiling",
+    "outlier",
+    "channel-imbalance",
+}
+
 
 @dataclass
 class Host:
@@ -25,6 +34,7 @@ class Host:
     figures: dict[str, Figure] = field(default_factory=dict)
     unmeasured: set[str] = field(default_factory=set)  # those that `faults` explains
     causes: dict[str, list[str]] = field(default_factory=dict)  # finding ids by benchmark
+    warnings: dict[str, str] = field(default_factory=dict)  # on its hardware: evidence by id
 
 
 def host_of(survey: Survey, is_selected: Selection) -> Host:
@@ -45,6 +55,9 @@ def host_of(survey: Survey, is_selected: Selection) -> Host:
         causes = host.causes.setdefault(finding.benchmark, [])
         if finding.severity != "note" and finding.id not in causes:
             causes.append(finding.id)
+        is_judged = not finding.benchmark or is_selected(finding.benchmark)
+        if finding.severity != "note" and finding.id in HARDWARE_FINDINGS and is_judged:
+            host.warnings.setdefault(finding.id, finding.evidence)
     return host
 
 
