@@ -40,6 +40,7 @@ fresh_debian() {
 as_newcomer() { in_root "$1" runuser --login newcomer --command "set -e; $2"; }
 
 # Short, and enough to start every program.
+# shellcheck disable=SC2034  # for those that read this file
 quick_survey="survey --size 1MiB --min-time 0.001"
 
 # Fails unless that folder holds a finished survey with its report.
