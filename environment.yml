@@ -15,6 +15,7 @@ dependencies:
   - libhwy
   - libnuma
   - libxml2-devel  # hwloc.pc requires it
+  - make
   - matplotlib-base
   - ninja
   - nlohmann_json

@@ -14,7 +14,9 @@ TOKEN = {"BYTEPATH_TOKEN": "a secret"}
 def spy(folder, name, **settings):
     """The variables that preload a spy library with those settings."""
     variables = {f"SPY_{key.upper()}": str(value) for key, value in settings.items()}
-    return {"LD_PRELOAD": str(BUILD / "tests" / folder / f"lib{name}_spy.so"), **variables}
+    # LD_PRELOAD would split a path at its spaces.
+    folders = filter(None, [str(BUILD / "tests" / folder), os.environ.get("LD_LIBRARY_PATH")])
+    return {"LD_PRELOAD": f"lib{name}_spy.so", "LD_LIBRARY_PATH": ":".join(folders), **variables}
 
 
 @functools.cache
