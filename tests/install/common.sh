@@ -39,9 +39,14 @@ fresh_debian() {
 # as_newcomer ROOT SHELL-COMMAND
 as_newcomer() { in_root "$1" runuser --login newcomer --command "set -e; $2"; }
 
-# Short, and enough to start every program.
 # shellcheck disable=SC2034  # for those that read this file
 quick_survey="survey --size 1MiB --min-time 0.001"
+
+# check_starts ROOT FOLDER PROGRAM...: a survey would only skip a program that cannot start.
+check_starts() {
+  local program
+  for program in "${@:3}"; do in_root "$1" "$2/bytepath-$program" --version; done
+}
 
 # Fails unless that folder holds a finished survey with its report.
 check_survey() {

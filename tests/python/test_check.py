@@ -52,6 +52,11 @@ def test_a_strict_check_judges_one_host_by_itself(bytepath, rack):
     bytepath("check", folder, "--strict", "--exclude=gpu:3")
 
 
+def test_a_partial_survey_does_not_pass_for_a_whole_one(bytepath, rack):
+    told = bytepath("check", rack(1, parts=["gpu", "mpi"]), "--strict").stderr
+    assert "not judged: memory, rdma, transfer" in told
+
+
 FAILED_STEP = {"name": "rdma", "run": 1, "outcome": "failed", "reason": "hung", "results": None}
 
 

@@ -34,6 +34,14 @@ def test_without_modules_only_check_works(tmp_path):
         assert message.count("\n") == 1
 
 
+def test_a_python_on_path_without_the_modules_is_passed_over(tmp_path):
+    python = tmp_path / "python3"
+    python.write_text(f'#!/bin/sh\nexec "{sys.executable}" -S "$@"\n')
+    python.chmod(0o755)
+    survey = write_survey(tmp_path / "survey", [{"a": 1}])
+    run("bytepath", "report", survey, "-o", tmp_path / "page.html", env={"PATH": str(tmp_path)})
+
+
 def test_a_name_outside_the_locale_is_still_printed(tmp_path):
     surveys = [write_survey(tmp_path / "a", [{"a": "lost"}], "Zoë")]
     done = run("bytepath", "check", *surveys, env={"PYTHONIOENCODING": "ascii"}, status=1)

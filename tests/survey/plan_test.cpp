@@ -63,6 +63,7 @@ TEST_F(SurveyPlan, MeasuresVirtualFunctionsOnlyWhereTheirAdapterIsOutOfReach) {
   }
   EXPECT_EQ(rdma_plan().steps.size(), 3U);
   root.write("dev/infiniband/uverbs0", "");
+  EXPECT_EQ(find_hardware(root.path()).active_ports(), 3U);  // as stored expectations count them
   EXPECT_THAT(step_names(rdma_plan()), ElementsAre("rdma-mlx5_0-1"));
 }
 

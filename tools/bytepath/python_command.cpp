@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <csignal>
 #include <cstdlib>
@@ -26,25 +27,26 @@ std::string entry_script() {
 
 // Programs are often built on one machine and run on another, where the first python3 on PATH may
 // not be the one with the modules.
-std::string interpreter() {
+std::string interpreter(std::string_view subcommand) {
   const char* chosen = std::getenv("BYTEPATH_PYTHON");
   if (chosen != nullptr && *chosen != '\0') return chosen;
   constexpr double deadline_seconds = 60;
   constexpr const char* suits =
       "import sys; del sys.path[0]; from importlib.util import find_spec; sys.exit("
-      "sys.version_info < (3, 9) or not all(map(find_spec, ['scipy', 'matplotlib', 'jinja2'])))";
+      "sys.version_info < (3, 9) or not all(map(find_spec, sys.argv[1].split())))";
+  const auto* modules =
+      std::ranges::find(python_commands, subcommand, &PythonCommand::name)->modules;
   for (const char* python : {BYTEPATH_PYTHON, "python3", "/usr/bin/python3"}) {
-    if (survey::run_child({"/usr/bin/env", python, "-c", suits}, deadline_seconds).status == 0) {
-      return python;
-    }
+    const std::vector<std::string> probe{"/usr/bin/env", python, "-c", suits, modules};
+    if (survey::run_child(probe, deadline_seconds).status == 0) return python;
   }
-  return "python3";  // enough for `check`; the others say what it lacks
+  return "python3";  // which will say what it lacks
 }
 
 }  // namespace
 
 void exec_python_command(const std::vector<std::string>& words) {
-  std::vector<std::string> command{interpreter(), "-B", entry_script()};
+  std::vector<std::string> command{interpreter(words.front()), "-B", entry_script()};
   command.insert(command.end(), words.begin(), words.end());
   std::vector<char*> pointers;
   pointers.reserve(command.size() + 1);

@@ -3,4 +3,6 @@ add_library(bytepath_survey STATIC
   survey.cpp)
 target_include_directories(bytepath_survey PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(bytepath_survey PUBLIC bytepath_findings bytepath_memory PRIVATE bytepath_ranks)
-target_compile_definitions(bytepath_survey PRIVATE BYTEPATH_MPIEXEC="${MPIEXEC_EXECUTABLE}")
+# A portable build runs with the site's MPI, and so needs the site's launcher.
+target_compile_definitions(bytepath_survey PRIVATE
+  BYTEPATH_MPIEXEC="$<$<NOT:$<BOOL:${BYTEPATH_PORTABLE}>>:${MPIEXEC_EXECUTABLE}>")

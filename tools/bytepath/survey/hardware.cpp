@@ -40,12 +40,12 @@ Hardware find_hardware(const std::string& root) {
   hardware.hides_ports = access(devices.c_str(), R_OK) != 0 && errno != ENOENT;
   for (const auto& device : list_folder(devices)) {
     const auto folder = devices + device;
-    if (is_function_of_usable_adapter(root, folder)) continue;
+    const bool is_spare = is_function_of_usable_adapter(root, folder);
     const auto numbers = list_folder(folder + "/ports");
-    if (numbers.empty()) hardware.ports.push_back({device, "1"});
+    if (numbers.empty()) hardware.ports.push_back({device, "1", "", is_spare});
     for (const auto& number : numbers) {
-      hardware.ports.push_back(
-          {device, number, read_attribute(fmt::format("{}/ports/{}/state", folder, number))});
+      const auto state = read_attribute(fmt::format("{}/ports/{}/state", folder, number));
+      hardware.ports.push_back({device, number, state, is_spare});
     }
   }
   return hardware;

@@ -12,7 +12,8 @@ namespace bytepath::survey {
 struct Port {
   std::string device;
   std::string number;
-  std::string state;  // "4: ACTIVE"; empty if sysfs is closed to us
+  std::string state;      // "4: ACTIVE"; empty if sysfs is closed to us
+  bool is_spare = false;  // a virtual function of an adapter that is measured itself
 
   bool active() const { return state.ends_with(" ACTIVE"); }
 };

@@ -161,6 +161,7 @@ void plan_rdma(Plan& plan, const Hardware& hardware, const Request& request) {
   const bool any_active = hardware.active_ports() > 0;
   if (hardware.ports.empty()) plan.skipped.push_back({"rdma", "there is no RDMA device", true});
   for (const auto& port : hardware.ports) {
+    if (port.is_spare) continue;
     const auto name = fmt::format("rdma-{}-{}", port.device, port.number);
     if (port.state.empty()) {
       plan.skipped.push_back({name, "its state in /sys/class/infiniband cannot be read"});

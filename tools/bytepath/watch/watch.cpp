@@ -132,7 +132,7 @@ Status run_watch(const WatchArguments& arguments) {
   }
   Outlets::check(arguments);
   auto machine = discover_machine();
-  machine.require_this_system();
+  if (!arguments.list) machine.require_this_system();
   if (arguments.dram) {
     machine.dram = named("--dram", [&] { return declared_dram(*arguments.dram); });
   }

@@ -8,6 +8,7 @@ from bytepath.results import Finding, finding_of, read_results, short_name
 from bytepath.runs import Run
 
 MANIFEST = "survey.json"
+PARTS = ["memory", "transfer", "gpu", "rdma", "mpi"]
 
 
 @dataclass(frozen=True)
@@ -27,6 +28,7 @@ class Survey:
     failed_steps: dict[str, str]  # those that left no results, with the reason
     skipped: list[Skipped]
     findings: list[Finding]
+    omitted: list[str]  # the parts that --only left out
 
 
 def read_survey(folder: Path) -> Survey:
@@ -57,4 +59,5 @@ def read_survey(folder: Path) -> Survey:
                 for entry in json["skipped"]
             ],
             findings=[finding_of(entry) for entry in json["findings"]],
+            omitted=[part for part in PARTS if part not in json.get("parts", PARTS)],
         )

@@ -35,11 +35,13 @@ class Host:
     unmeasured: set[str] = field(default_factory=set)  # those that `faults` explains
     causes: dict[str, list[str]] = field(default_factory=dict)  # finding ids by benchmark
     warnings: dict[str, str] = field(default_factory=dict)  # on its hardware: evidence by id
+    omitted: list[str] = field(default_factory=list)
 
 
 def host_of(survey: Survey, is_selected: Selection) -> Host:
     figures = {name: own for name, own in figures_of(survey.runs).items() if is_selected(name)}
     host = Host(survey.host_name, survey.folder, devices=survey.devices, figures=figures)
+    host.omitted = survey.omitted
     if not survey.complete:
         host.faults.append("its survey did not finish")
     measurements = [found for run in survey.runs for found in run.measurements.values()]
