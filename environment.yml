@@ -6,6 +6,7 @@ channels:
   - nodefaults
 dependencies:
   - benchmark
+  - binutils
   - cli11
   - cmake
   - cxx-compiler

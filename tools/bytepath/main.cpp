@@ -111,7 +111,7 @@ void add_watch(CLI::App& app, Status& status, std::vector<std::string> watched) 
 
 // CLI11 only lists these: their words go to Python untouched.
 void add_python_commands(CLI::App& app, int argc, char** argv) {
-  for (const auto& [name, summary] : python_commands) {
+  for (const auto& [name, summary, modules] : python_commands) {
     if (argc > 1 && argv[1] == std::string_view(name)) exec_python_command({argv + 1, argv + argc});
     app.add_subcommand(name, summary)->callback([] {
       throw BadInput("the subcommand must be the first word; see --help");
