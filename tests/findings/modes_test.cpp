@@ -55,7 +55,7 @@ TEST(Modes, OneSkewedGroupWithOutliersFiresAtMostOnceIn100) {
       {"flat", [](auto& random) { return between(random, 1, 1.5); }}};
   for (const auto& [name, shape] : shapes) {
     for (const int samples : {50, 100}) {
-      const auto draw = [&shape = shape](auto& random, int) {
+      const auto draw = [&](auto& random, int) {
         return shape(random) * (between(random, 0, 1) < 0.05 ? between(random, 1.2, 3) : 1);
       };
       const int found = times_found(draw, samples);
