@@ -10,6 +10,7 @@ from programs import QUICK, details, measure, names, path_of, rows, run
 PROGRAM = "bytepath-memory"
 CPUS = len(os.sched_getaffinity(0))
 ODD = 1_000_003
+COMPARE_PY = "/usr/share/benchmark/compare.py"
 # Spares the calibration where a test is not about it.
 PINNED = "--variant=nt-s2-p0"
 
@@ -165,12 +166,13 @@ def test_the_table_fits_120_columns_and_has_no_colour_in_a_pipe():
     assert "\033" not in table and "DEBUG" not in table
 
 
+@pytest.mark.skipif(not os.path.exists(COMPARE_PY), reason="Debian's libbenchmark-tools has it")
 def test_compare_py_pairs_every_benchmark(tmp_path):
     files = [tmp_path / "a.json", tmp_path / "b.json"]
     for file in files:
         arguments = "--sizes=64KiB", PINNED, "--benchmark_repetitions=9"
         run(PROGRAM, QUICK, *arguments, f"--benchmark_out={file}")
-    compare = [sys.executable, "/usr/share/benchmark/compare.py", "-d", tmp_path / "diff.json"]
+    compare = [sys.executable, COMPARE_PY, "-d", tmp_path / "diff.json"]
     subprocess.run([*compare, "benchmarks", *files], check=True, capture_output=True)
     tested = {
         row["name"] for row in json.loads((tmp_path / "diff.json").read_text()) if row["utest"]
