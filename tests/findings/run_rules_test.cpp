@@ -134,18 +134,24 @@ TEST(Outlier, OneGpuAmongThoseOfItsModel) {
   EXPECT_THAT(of_run(triads_with_gpu_at(5, 250), mixed), nothing());
 }
 
+// Every ordered pair of four GPUs.
+std::vector<Result> pushes(const std::function<double(int, int)>& rate_between,
+                           double ceiling = 0) {
+  std::vector<Result> results;
+  for (int pair = 0; pair < 16; ++pair) {
+    const int from = pair / 4;
+    const int to = pair % 4;
+    if (from == to) continue;
+    results.push_back(
+        steady(fmt::format("peer/push/engine:dma/from_gpu:{}/to_gpu:{}/size:1GiB", from, to),
+               rate_between(from, to), ceiling));
+  }
+  return results;
+}
+
 TEST(Outlier, OnePairOrOneGpusPairsButNotNearAndFarOnes) {
   const auto where = [](const std::function<bool(int, int)>& is_slow) {
-    std::vector<Result> results;
-    for (int pair = 0; pair < 16; ++pair) {
-      const int from = pair / 4;
-      const int to = pair % 4;
-      if (from == to) continue;
-      results.push_back(
-          steady(fmt::format("peer/push/engine:dma/from_gpu:{}/to_gpu:{}/size:1GiB", from, to),
-                 is_slow(from, to) ? 50 : 100));
-    }
-    return of_run(results);
+    return of_run(pushes([&](int from, int to) { return is_slow(from, to) ? 50 : 100; }));
   };
   EXPECT_THAT(where([](int from, int to) { return from == 1 && to == 3; }),
               only("outlier", Severity::warning, "the pair of GPUs 1 and 3"));
@@ -156,15 +162,8 @@ TEST(Outlier, OnePairOrOneGpusPairsButNotNearAndFarOnes) {
 
 // Four GPUs of which the last is far from the others, so that all slow pairs have it in common.
 TEST(Outlier, APcieGpuIsHeldOnlyAgainstPairsThatAreAsNear) {
-  std::vector<Result> results;
-  for (int pair = 0; pair < 16; ++pair) {
-    const int from = pair / 4;
-    const int to = pair % 4;
-    if (from == to) continue;
-    results.push_back(
-        steady(fmt::format("peer/push/engine:dma/from_gpu:{}/to_gpu:{}/size:1GiB", from, to),
-               from == 3 || to == 3 ? 15 : 25, 31.5));
-  }
+  const auto results =
+      pushes([](int from, int to) { return from == 3 || to == 3 ? 15 : 25; }, 31.5);
   const auto outlier = only("outlier", Severity::warning, "6 pairs with GPU 3");
   EXPECT_THAT(of_run(results, whole_host(4)), outlier);
 

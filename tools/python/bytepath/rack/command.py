@@ -65,7 +65,7 @@ def run(arguments: argparse.Namespace) -> Status:
     if warned := [host for host in hosts if host.warnings and not host.faults]:
         ids = ", ".join(sorted({id for host in warned for id in host.warnings}))
         names = some_of(sorted((host.name for host in warned), key=natural_order))
-        tell(one_line(f"warning: {ids} on {names}; --strict counts such a host as bad"))
+        tell(f"warning: {ids} on {names}; --strict counts such a host as bad")
     if omitted := sorted({part for host in hosts for part in host.omitted}):
         tell(f"warning: not surveyed, and so not judged: {', '.join(omitted)}")
     benchmarks = len({name for host in hosts for name in host.figures})
