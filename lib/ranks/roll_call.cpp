@@ -1,6 +1,7 @@
 #include "ranks/roll_call.h"
 
 #include <sodium.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -208,7 +209,7 @@ class RollCall::Channel {
   Hooks hooks_;
   int rank_;
   int next_;
-  pid_t main_thread_ = gettid();
+  pid_t main_thread_ = static_cast<pid_t>(syscall(SYS_gettid));  // glibc 2.28 has no gettid()
   std::vector<std::vector<in_addr_t>> addresses_;
   DatagramSocket socket_;
   std::vector<in_port_t> ports_;
