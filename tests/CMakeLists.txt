@@ -9,6 +9,7 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
 add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-O0>)
 include_directories(${CMAKE_CURRENT_SOURCE_DIR})
 add_custom_target(unit_tests)
+add_executable(refuse-calls support/refuse_calls.cpp)
 
 # bytepath_unit_test(NAME SOURCES ... LIBRARIES ...) makes one GoogleTest program, NAME_test.
 function(bytepath_unit_test name)

@@ -4,10 +4,10 @@ from pathlib import Path
 
 import on_double
 import pytest
-from programs import details, measure, path_of, rows
+from programs import details, measure, refusing, rows
 
-DOCKER = [path_of("forbid-binding")]
-WITH_SYS_NICE = [*DOCKER, "--sys-nice"]
+DOCKER = refusing("binding,privileged")
+WITH_SYS_NICE = refusing("privileged")
 BALANCING = Path("/proc/sys/kernel/numa_balancing")
 NUMA = "--benchmark_filter=memcpy|numa/(copy|latency)", "--sizes=64KiB", "--variant=nt-s2-p0"
 COPIES = "^h2d/(pageable|pinned|registered|staged)/engine:dma/gpu:1|^copy_latency/h2d/gpu:1"

@@ -2,7 +2,7 @@
 
 import pytest
 from on_double import SIZE, finding_ids, measure, rates, run
-from programs import details, path_of, rows
+from programs import details, refusing, rows
 
 PINNED = f"h2d/pinned/engine:dma/gpu:0/{SIZE}"
 ONE_STREAM = "^(h2d/pinned|d2d|gpu_stream/triad|gpu_latency/own).*gpu:0|^peer/push/"
@@ -13,7 +13,7 @@ def labelled(results, label):
 
 
 def test_hip_pins_memory_in_a_container_that_hides_the_memory_policy():
-    results = measure("gpus=2 vendor=amd", ONE_STREAM, prefix=[path_of("forbid-binding")])
+    results = measure("gpus=2 vendor=amd", ONE_STREAM, prefix=refusing("binding,privileged"))
     assert rates(results)[PINNED] == pytest.approx(25)
     assert rates(results).keys() == rates(measure("gpus=2 vendor=amd", ONE_STREAM)).keys()
 

@@ -4,5 +4,4 @@ bytepath_unit_test(memory
   LIBRARIES bytepath_transfer)
 bytepath_program_test(memory_program test_bad_input.py test_mbw_command.py test_scenarios.py
   test_latency.py)
-add_executable(forbid-binding forbid_binding.cpp)
 bytepath_guest_test(test_numa_in_guest.py)

@@ -2,7 +2,7 @@
 
 from confinement import POWERLESS
 from listings import chosen_by_survey, listed_by
-from programs import measure, path_of
+from programs import measure, refusing
 from promises import each_of, fields_of, lines_of, parsed, read_listings
 
 LISTINGS = read_listings("names-with-nics.txt")
@@ -41,5 +41,5 @@ def test_a_small_locked_memory_limit_beside_a_nic_is_a_warning():
 def test_buffers_that_could_not_be_bound_keep_their_label():
     flags = ["--benchmark_filter=^numa/read/cpu_node:0/memory_node:0", "--sizes=64KiB"]
     flags += ["--variant=read=s1-p0"]
-    (row,) = measure("bytepath-memory", *flags, prefix=[path_of("forbid-binding")])["benchmarks"]
+    (row,) = measure("bytepath-memory", *flags, prefix=refusing("binding,privileged"))["benchmarks"]
     assert "placement:first_touch" in row["label"].split()

@@ -4,7 +4,6 @@ bytepath_program_test(storage_program test_safety.py test_scenarios.py)
 if(NOT BYTEPATH_HAS_LIBURING)
   set_property(TEST program.storage_program APPEND PROPERTY ENVIRONMENT WITHOUT_LIBURING=1)
 endif()
-add_executable(refuse-io refuse_io.cpp)
 
 bytepath_unit_test(gpu_storage SOURCES cufile_mode_test.cpp gpu_ceiling_test.cpp
   LIBRARIES bytepath_findings bytepath_storage_gpu bytepath_transfer_gpu_storage

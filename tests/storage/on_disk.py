@@ -4,17 +4,12 @@ import os
 import subprocess
 
 import pytest
-from programs import path_of
 
 PROGRAM = "bytepath-storage"
 FEW = ["--sizes=2MiB", "--block-sizes=1MiB", "--depth=4", "--order=sequential"]
 DIRECT = "access:direct/block:1MiB/depth:4"
 
 needs_rings = pytest.mark.skipif("WITHOUT_LIBURING" in os.environ, reason="built without liburing")
-
-
-def refusing(what):
-    return [path_of("refuse-io"), what]
 
 
 def require_drive(folder):

@@ -10,8 +10,8 @@ import zlib
 from pathlib import Path
 
 import pytest
-from on_disk import FEW, PROGRAM, refusing, require_drive
-from programs import QUICK, measure, path_of, rows, run
+from on_disk import FEW, PROGRAM, require_drive
+from programs import QUICK, measure, path_of, refusing, rows, run
 
 MIB = 1 << 20
 

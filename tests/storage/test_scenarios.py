@@ -4,8 +4,8 @@ import os
 import tempfile
 
 import pytest
-from on_disk import DIRECT, FEW, PROGRAM, needs_rings, refusing, require_drive
-from programs import details, measure, rows, run, strict_json
+from on_disk import DIRECT, FEW, PROGRAM, needs_rings, require_drive
+from programs import details, measure, refusing, rows, run, strict_json
 
 READ = f"storage/read/{DIRECT}/size:2MiB"
 WRITE = f"storage/write/{DIRECT}/size:2MiB"

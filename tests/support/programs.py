@@ -54,3 +54,8 @@ def details(results, name):
 def names(program, *arguments, **options):
     listed = run(program, "--benchmark_list_tests", *arguments, **options).stdout
     return [name.removesuffix("/manual_time") for name in listed.split()]
+
+
+def refusing(what):
+    """A prefix under which the kernel refuses those calls; refuse_calls.cpp lists them."""
+    return [path_of("refuse-calls"), what]

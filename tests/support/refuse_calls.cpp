@@ -1,5 +1,5 @@
-// refuse-io WHAT,... COMMAND...
-// Runs a command under a seccomp filter, so that the kernel itself refuses some kinds of I/O.
+// refuse-calls WHAT,... COMMAND...
+// Runs a command under a seccomp filter, so that the kernel itself refuses some calls.
 #include <fcntl.h>
 #include <linux/filter.h>
 #include <linux/seccomp.h>
@@ -26,7 +26,15 @@ struct Refusal {
 constexpr unsigned megabytes = ~0U << 20;
 
 constexpr std::array refusals{
-    Refusal{"rings", SYS_io_uring_setup, EPERM},  // as Docker's default profile
+    // Docker's default profile refuses these three kinds. With SYS_NICE it allows binding.
+    Refusal{"binding", SYS_mbind, EPERM},
+    Refusal{"binding", SYS_get_mempolicy, EPERM},
+    Refusal{"binding", SYS_set_mempolicy, EPERM},
+    Refusal{"privileged", SYS_move_pages, EPERM},
+    Refusal{"privileged", SYS_migrate_pages, EPERM},
+    Refusal{"privileged", SYS_perf_event_open, EPERM},
+    Refusal{"rings", SYS_io_uring_setup, EPERM},
+
     Refusal{"ring-calls", SYS_io_uring_enter, EPERM},
     Refusal{"registering", SYS_io_uring_register, ENOMEM},
     Refusal{"direct", SYS_fcntl, EINVAL, O_DIRECT},
@@ -61,6 +69,6 @@ int main(int argc, char** argv) {
       prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &program) == 0) {
     execvp(argv[2], argv + 2);
   }
-  std::perror("refuse-io");
+  std::perror("refuse-calls");
   return 125;
 }

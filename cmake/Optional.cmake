@@ -1,6 +1,8 @@
-# Sets BYTEPATH_HAS_MPI and BYTEPATH_HAS_RDMA, and says why.
+# Sets BYTEPATH_HAS_MPI, _RDMA, _LIBPCI and _LIBURING, and says why.
 set(BYTEPATH_MPI auto CACHE STRING "Build bytepath-mpi, and let programs span MPI ranks: auto, on or off")
 set(BYTEPATH_RDMA auto CACHE STRING "Build bytepath-rdma and the NIC executor: auto, on or off")
+set(BYTEPATH_LIBPCI auto CACHE STRING "Read PCI configuration space and device names: auto, on or off")
+set(BYTEPATH_LIBURING auto CACHE STRING "Read and write files through io_uring: auto, on or off")
 
 # Sets `wanted` to auto, on or off. CMake's other words for yes and no count too.
 function(bytepath_read_switch part)
@@ -29,6 +31,15 @@ function(bytepath_settle_switch part found what remedy)
   endif()
 endfunction()
 
+# For a part that needs one library of pkg-config, which becomes the target PkgConfig::NAME.
+macro(bytepath_optional_library part name library least_version remedy)
+  bytepath_read_switch(${part})
+  if(NOT wanted STREQUAL "off")
+    pkg_check_modules(${name} QUIET IMPORTED_TARGET ${library}>=${least_version})
+  endif()
+  bytepath_settle_switch(${part} "${${name}_FOUND}" "${library} ${${name}_VERSION}" "${remedy}")
+endmacro()
+
 bytepath_read_switch(MPI)
 if(NOT wanted STREQUAL "off")
   set(MPI_CXX_SKIP_MPICXX ON)
@@ -37,10 +48,11 @@ endif()
 bytepath_settle_switch(MPI "${MPI_CXX_FOUND}" "MPI ${MPI_CXX_VERSION} of ${MPI_CXX_COMPILER}"
   "no MPI 3 was found (install libopenmpi-dev or libmpich-dev, or set MPI_CXX_COMPILER)")
 
-bytepath_read_switch(RDMA)
-if(NOT wanted STREQUAL "off")
-  # 1.12 is rdma-core 34, the first with ibv_reg_dmabuf_mr.
-  pkg_check_modules(verbs QUIET IMPORTED_TARGET libibverbs>=1.12)
-endif()
-bytepath_settle_switch(RDMA "${verbs_FOUND}" "libibverbs ${verbs_VERSION}"
+# 1.12 is rdma-core 34, the first with ibv_reg_dmabuf_mr.
+bytepath_optional_library(RDMA verbs libibverbs 1.12
   "no libibverbs of rdma-core 34 or later was found (install libibverbs-dev)")
+# conda-forge has no libpci.
+bytepath_optional_library(LIBPCI libpci libpci 3.5 "no libpci was found (install libpci-dev)")
+# Without liburing, threads keep a file's requests in flight.
+bytepath_optional_library(LIBURING liburing liburing 2.0
+  "no liburing was found (install liburing-dev)")
