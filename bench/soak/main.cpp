@@ -80,7 +80,8 @@ class SoakProgram final : public Program {
     host.gpu_system = gpus_->state();
     host.ports = ports_.states();
     host.soak = timeline_;
-    host.soak->error_growth = soak::growth_between(errors_at_start_, error_counters());
+    host.soak->memory_error_growth = soak::growth_between(
+        memory_errors_at_start_, soak::read_memory_errors(machine().host_name));
   }
 
  private:
@@ -92,14 +93,7 @@ class SoakProgram final : public Program {
     devices.push_back(make_nic_back_end(machine(), ranks()));
     engine_.emplace(machine(), ranks(), EngineSettings{}, std::move(devices));
     ports_ = PortWatch(usable_nics(machine()));
-    errors_at_start_ = error_counters();
-  }
-
-  std::vector<soak::ErrorCounter> error_counters() const {
-    const Host host{machine()};
-    const auto part_of_port = [&](const PortState& port) { return host.nic_component(port.nic); };
-    return soak::read_error_counters(machine().host_name,
-                                     transformed(ports_.states(), part_of_port));
+    memory_errors_at_start_ = soak::read_memory_errors(machine().host_name);
   }
 
   void check() const {
@@ -137,7 +131,7 @@ class SoakProgram final : public Program {
   std::optional<Engine> engine_;
   GpuBackEnd* gpus_ = nullptr;  // the engine's
   PortWatch ports_;
-  std::vector<soak::ErrorCounter> errors_at_start_;
+  std::vector<soak::ErrorCounter> memory_errors_at_start_;
   soak::Loads loads_;
   soak::Timeline timeline_{.planned_seconds = 600};
 };

@@ -70,6 +70,7 @@ Json port_json(const PortState& port) {
           {"mtu_bytes", nic.mtu_bytes},
           {"firmware", nic.firmware},
           {"error_growth", port.error_growth},
+          {"link_error_growth", growth_json(port.link_error_growth)},
           {"pci_address", nic.pci_address},
           {"node", or_null(nic.node)}};
 }

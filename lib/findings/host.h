@@ -11,6 +11,7 @@
 #include "gpu/device.h"
 #include "rdma/port_errors.h"
 #include "soak/timeline.h"
+#include "topology/link_errors.h"
 #include "topology/machine.h"
 #include "topology/volume.h"
 
@@ -20,6 +21,7 @@ struct PortState {
   rdma::Nic nic;
   rdma::PortErrors error_growth;
   std::vector<std::string> full_counters;  // that cannot grow any more
+  PathErrors link_error_growth;
 
   bool is_active() const { return nic.problem.empty(); }
 };

@@ -1,5 +1,6 @@
 // Rules on the state of a host: its error counters and limits.
 #include <algorithm>
+#include <set>
 
 #include "core/numbers.h"
 #include "core/text.h"
@@ -49,6 +50,12 @@ Findings link_errors(const RunView& run) {
   }
   for (const Drive& drive : drives_of(run.host)) {
     report(run.host.drive_component(drive), drive.error_growth);
+  }
+  std::set<std::string> cards;  // the ports of one PCIe function share its link
+  for (const PortState& port : run.host.ports.value_or(std::vector<PortState>())) {
+    if (cards.insert(port.nic.pci_address).second) {
+      report(run.host.nic_component(port.nic), port.link_error_growth);
+    }
   }
   return findings;
 }

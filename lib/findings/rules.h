@@ -73,7 +73,6 @@ Findings fabric_errors(const RunView& run);
 Findings throttled(const RunView& run);
 Findings lasting_drops(const RunView& run);
 Findings memory_errors_in_soak(const RunView& run);
-Findings link_errors_in_soak(const RunView& run);
 
 // gpu_rules.cpp
 Findings shared_link(const RunView& run);

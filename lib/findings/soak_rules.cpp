@@ -62,21 +62,6 @@ std::string drop_text(const soak::Timeline& timeline, const Fallen& fallen) {
                      percent_text(to / from), recovered ? soak::clock_text(end) : "the end");
 }
 
-Findings grown_counters(const RunView& run, soak::ErrorCounter::Kind kind, const char* errors,
-                        const char* remedy) {
-  if (!run.host.soak) return {};
-  std::map<Component, std::vector<std::pair<std::string, std::int64_t>>> by_part;
-  for (const auto& counter : run.host.soak->error_growth) {
-    if (counter.kind == kind) by_part[counter.part].emplace_back(counter.name, counter.count);
-  }
-  return transformed(by_part, [&](const auto& entry) {
-    return Finding{.evidence = fmt::format("{} had {} during the soak: {}", entry.first.text(),
-                                           errors, growth_text(entry.second)),
-                   .remedy = remedy,
-                   .blames = {entry.first}};
-  });
-}
-
 }  // namespace
 
 Findings lasting_drops(const RunView& run) {
@@ -107,14 +92,19 @@ Findings lasting_drops(const RunView& run) {
 }
 
 Findings memory_errors_in_soak(const RunView& run) {
-  return grown_counters(run, soak::ErrorCounter::Kind::memory, "ECC errors",
-                        "Reseat the module, and replace it if the errors come back. The kernel's "
-                        "log has their addresses.");
-}
-
-Findings link_errors_in_soak(const RunView& run) {
-  return grown_counters(run, soak::ErrorCounter::Kind::link, "PCIe errors",
-                        "Reseat or replace the card or its riser; the kernel's log may say more.");
+  if (!run.host.soak) return {};
+  std::map<Component, std::vector<std::pair<std::string, std::int64_t>>> by_part;
+  for (const auto& counter : run.host.soak->memory_error_growth) {
+    by_part[counter.part].emplace_back(counter.name, counter.count);
+  }
+  return transformed(by_part, [](const auto& entry) {
+    return Finding{.evidence = fmt::format("{} had ECC errors during the soak: {}",
+                                           entry.first.text(), growth_text(entry.second)),
+                   .remedy =
+                       "Reseat the module, and replace it if the errors come back. The "
+                       "kernel's log has their addresses.",
+                   .blames = {entry.first}};
+  });
 }
 
 }  // namespace bytepath

@@ -7,7 +7,6 @@
 
 #include "core/files.h"
 #include "core/numbers.h"
-#include "topology/link_errors.h"
 
 namespace bytepath::soak {
 namespace {
@@ -21,7 +20,7 @@ void add_controller(Counters& counters, const std::string& host, const std::stri
     for (const auto& [word, name] : {std::pair("ce", "corrected"), {"ue", "uncorrected"}}) {
       const auto text = read_attribute(folder + "/" + fmt::format(fmt::runtime(pattern), word));
       if (const auto count = to_number<std::int64_t>(text)) {
-        counters.push_back({ErrorCounter::Kind::memory, part, name, *count});
+        counters.push_back({part, name, *count});
       }
     }
   };
@@ -38,20 +37,11 @@ void add_controller(Counters& counters, const std::string& host, const std::stri
 
 }  // namespace
 
-Counters read_error_counters(const std::string& host, const Components& nics,
-                             const std::string& root) {
+Counters read_memory_errors(const std::string& host, const std::string& root) {
   Counters counters;
   const auto edac = root + "/sys/devices/system/edac/mc/";
   for (const auto& name : list_folder(edac)) {
     if (name.starts_with("mc")) add_controller(counters, host, edac + name, name);
-  }
-  for (const auto& nic : nics) {
-    for (const auto& [address, errors] : read_path_errors(nic.pci_address, root)) {
-      const std::string where = address == nic.pci_address ? "" : " at " + address;
-      for (const auto& [name, count] : errors.by_name()) {
-        counters.push_back({ErrorCounter::Kind::link, nic, name + where, count});
-      }
-    }
   }
   return counters;
 }

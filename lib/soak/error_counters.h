@@ -1,5 +1,4 @@
-// The error counters that only a soak watches: the host's memory, and the PCIe links of its NICs.
-// Every program watches those of its GPUs.
+// The error counters of the host's memory, which only a soak watches.
 #pragma once
 
 #include <string>
@@ -10,8 +9,7 @@
 namespace bytepath::soak {
 
 // Those that the kernel keeps. `root` stands before /sys.
-std::vector<ErrorCounter> read_error_counters(const std::string& host, const Components& nics,
-                                              const std::string& root = "");
+std::vector<ErrorCounter> read_memory_errors(const std::string& host, const std::string& root = "");
 
 // Those that grew, each with its growth.
 std::vector<ErrorCounter> growth_between(const std::vector<ErrorCounter>& before,

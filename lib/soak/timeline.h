@@ -33,9 +33,6 @@ struct Interval {
 };
 
 struct ErrorCounter {
-  enum class Kind { memory, link };
-
-  Kind kind = Kind::memory;
   Component part;
   std::string name;  // "corrected"
   std::int64_t count = 0;
@@ -46,7 +43,7 @@ struct Timeline {
   bool is_complete = false;
   std::vector<Track> tracks;
   std::vector<Interval> intervals;
-  std::vector<ErrorCounter> error_growth;  // of the host's memory and its NICs' PCIe links
+  std::vector<ErrorCounter> memory_error_growth;
 };
 
 void to_json(Json& json, const Timeline& timeline);

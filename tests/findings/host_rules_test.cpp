@@ -1,5 +1,7 @@
 // Each rule on a host's state: a case that fires it, and a near miss.
 #include "findings/made_up.h"
+#include "findings/port_watch.h"
+#include "support/counting_link.h"
 
 namespace bytepath {
 namespace {
@@ -116,6 +118,27 @@ TEST(LinkErrors, OfAPortAreThoseThatGrew) {
   EXPECT_THAT(grown_by(12, {"node0", "node1"}),
               only("link-errors", Severity::warning, "node1: mlx5_0:1: "));
   EXPECT_THAT(grown_by(0), nothing());
+}
+
+TEST(LinkErrors, OfANicsPcieLinkAreFoundOnceForBothOfItsPorts) {
+  const ScratchFolder root;
+  const CountingLink link(root, "0000:17:00.0", "0000:16:02.0");
+  link.set_errors(2, 4);
+  const rdma::Nic first{.device = "mlx4_0", .pci_address = "0000:17:00.0"};
+  auto second = first;
+  second.port = 2;
+  const PortWatch watch({first, second}, root.path());
+  auto host = whole_host();
+  host.ports = watch.states();
+  EXPECT_THAT(of_host(host), nothing());
+
+  link.set_errors(2, 10);
+  host.ports = watch.states();
+  const auto findings = of_host(host);
+  ASSERT_THAT(findings, only("link-errors", Severity::warning,
+                             "PCIe at 0000:16:02.0, on the path of mlx4_0:1: error counters grew "
+                             "during the run: correctable +6"));
+  EXPECT_EQ(findings[0].blames, Components{host.nic_component(first)});
 }
 
 TEST(LinkDegraded, OfAPortLabelsWhatWentThroughIt) {

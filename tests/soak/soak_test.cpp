@@ -12,7 +12,6 @@
 #include "soak/drops.h"
 #include "soak/error_counters.h"
 #include "soak/length.h"
-#include "support/counting_link.h"
 #include "support/expect_error.h"
 #include "support/scratch_folder.h"
 #include "support/scripted_workload.h"
@@ -137,28 +136,21 @@ TEST(LastingDrop, OfAPartitionMayBeItsNeighboursDoing) {
   EXPECT_FALSE(fails_machine(findings_of(timeline, host).at(0)));
 }
 
-TEST(SoakCounters, NameTheModuleAndTheNicWhoseErrorsGrew) {
+TEST(SoakCounters, NameTheModuleWhoseErrorsGrew) {
   const ScratchFolder root;
   const std::string edac = "sys/devices/system/edac/mc/mc1/";
-  const CountingLink link(root, "0000:17:00.0", "0000:16:02.0");
-  const Components nics{{Component::Kind::nic, "mlx5_0:1", "", "0000:17:00.0"}};
   const auto count = [&](int corrected) {
     root.write(edac + "dimm0/dimm_ce_count", "7\n");
     root.write(edac + "dimm4/dimm_ce_count", fmt::format("{}\n", corrected));
     root.write(edac + "dimm4/dimm_label", "CPU_SrcID#0_MC#1_Chan#2_DIMM#0\n");
-    link.set_errors(corrected, 2 * corrected);
-    return read_error_counters("", nics, root.path());
+    return read_memory_errors("", root.path());
   };
   const auto before = count(2);
-  EXPECT_TRUE(findings_of({.error_growth = growth_between(before, count(2))}).empty());
-  const auto findings = findings_of({.error_growth = growth_between(before, count(5))});
-  ASSERT_EQ(findings.size(), 2);
-  EXPECT_EQ(findings[0].id, "link-errors");
-  EXPECT_EQ(findings[0].blames, nics);
-  EXPECT_THAT(findings[0].evidence,
-              testing::EndsWith("correctable at 0000:16:02.0 +6, correctable +3"));
-  EXPECT_EQ(findings[1].id, "ecc-errors");
-  EXPECT_THAT(findings[1].evidence, testing::AllOf(testing::HasSubstr("Chan#2_DIMM#0"),
+  EXPECT_TRUE(findings_of({.memory_error_growth = growth_between(before, count(2))}).empty());
+  const auto findings = findings_of({.memory_error_growth = growth_between(before, count(5))});
+  ASSERT_EQ(findings.size(), 1);
+  EXPECT_EQ(findings[0].id, "ecc-errors");
+  EXPECT_THAT(findings[0].evidence, testing::AllOf(testing::HasSubstr("Chan#2_DIMM#0"),
                                                    testing::EndsWith("corrected +3")));
 }
 
