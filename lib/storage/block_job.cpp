@@ -18,6 +18,7 @@ class BlockJob final : public FileJob {
       : machine_(setting.machine),
         data_(setting.data),
         io_(setting.io),
+        threads_(setting.threads),
         helpers_(setting.helpers),
         memory_{memory, {0, bytes}, bytes > worth_sharing ? &setting.helpers : nullptr},
         writes_(writes),
@@ -81,6 +82,10 @@ class BlockJob final : public FileJob {
     const bool was_direct = is_direct_ && !went_through_cache_;
     facts["direct"] = was_direct;
     if (io_.access == Access::direct && !was_direct) labels.emplace_back("direct", "no");
+    const auto slots = io_.access == Access::direct ? threads_ * io_.depth : 0;
+    if (const auto requests = pass_.requests.size(); requests > 0 && requests < slots) {
+      labels.emplace_back("in_flight", std::to_string(requests));
+    }
   }
 
  private:
@@ -132,6 +137,7 @@ class BlockJob final : public FileJob {
   const Machine& machine_;
   const DataFile& data_;
   IoSettings io_;
+  std::size_t threads_;
   ThreadTeam& helpers_;
   Slice memory_;
   bool writes_;

@@ -75,8 +75,15 @@ def test_what_is_refused_is_labelled(tmp_path, refused, expected):
     require_drive(tmp_path)
     arguments = ["--dir", tmp_path, *FEW, "--benchmark_filter=direct"]
     found = rows(measure(PROGRAM, *arguments, prefix=refusing(refused)))
-    assert labels(found[READ]) == expected | {"cold:proven"}
-    assert labels(found[WRITE]) == expected
+    assert labels(found[READ]) == expected | {"cold:proven", "in_flight:2"}
+    assert labels(found[WRITE]) == expected | {"in_flight:2"}
+
+
+@pytest.mark.parametrize(("size", "expected"), [("3MiB", {"in_flight:3"}), ("4MiB", set())])
+def test_a_file_too_small_for_the_depth_is_labelled(tmp_path, size, expected):
+    flags = [*FEW[1:], f"--sizes={size}", f"--dir={tmp_path}", "--benchmark_filter=read/" + DIRECT]
+    (row,) = measure(PROGRAM, *flags)["benchmarks"]
+    assert {word for word in labels(row) if word.startswith("in_flight")} == expected
 
 
 def test_a_list_loads_files_beside_a_gpu(tmp_path):
