@@ -52,6 +52,7 @@ Json gpu_json(const gpu::GpuState& state, bool is_virtual) {
           {"host_link", device.host_link == gpu::Interconnect::pcie    ? "pcie"
                         : device.host_link == gpu::Interconnect::other ? "other"
                                                                        : "unknown"},
+          {"integrated", device.is_integrated},
           {"active_nvlinks", or_null(state.active_nvlinks)},
           {"fabric_links", transformed(state.health.links, fabric_json)},
           {"fabric_error_growth", state.health.link_errors},

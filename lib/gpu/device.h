@@ -28,6 +28,7 @@ struct Device {
   int compute_units = 1;
   double memory_peak = 0;  // bytes a second, reads plus writes, from clock and bus; 0 if unknown
   Interconnect host_link = Interconnect::unknown;
+  bool is_integrated = false;      // part of the processor, whose memory it uses
   bool can_prefetch = false;       // managed memory moves on request
   bool has_watchdog = false;       // it ends long kernels, as where it drives a display
   std::optional<int> memory_node;  // the NUMA node that is this GPU's memory

@@ -53,6 +53,11 @@ def test_a_pull_that_the_runtime_turns_into_a_push_says_so(vendor, size, rate, d
     assert labelled(results, "driven_by:source") == (set() if driver is None else {pull})
 
 
+def test_the_result_says_which_gpu_is_integrated():
+    (host,) = measure("gpus=2 host_link@1=integrated", PINNED)["bytepath"]["hosts"]
+    assert [gpu["integrated"] for gpu in host["gpus"]] == [False, True]
+
+
 @pytest.mark.parametrize(
     ("platform", "reason"),
     [

@@ -222,6 +222,13 @@ def test_a_folder_in_ram_is_no_drive():
     assert "in RAM" in machine([found]).drive.doubt
 
 
+@pytest.mark.parametrize("is_cold", [True, False])
+def test_a_read_that_may_not_have_been_cold_is_doubted(is_cold):
+    found = drive("buffered", 9)
+    found.details["cold"] = is_cold
+    assert ("cold:unproven" in machine([found]).drive.doubt) != is_cold
+
+
 def loads_in_llama_cpp(its_model, flags):
     """The bytes on each GPU, by the rule of llama_model::load_tensors."""
     ends = list(accumulate(map(int, flags["-ts"].split("/"))))
@@ -268,6 +275,28 @@ def test_a_placement_that_llama_cpp_lacks_is_only_mentioned():
     assert first.values == {"id": "split"} and "24.0 GB kept could be faster" in first.text
 
 
+def test_the_gpu_keeps_its_part_of_a_model_that_must_be_paged():
+    small = machine([*USUAL, drive("direct", 5)], nodes=[node(0, 15)], gpus=[gpu(0, 20)])
+    assert seconds(placed(DENSE, small)["split_paged"]) == 20 / 1000 + 5 / 5
+    assert advised(DENSE, small)["llama_cpp"]["flags"] == {"-np": 1, "-ngl": 6}
+    assert seconds(placed(EXPERTS, small)["experts_on_cpu_paged"]) == 10 / 1000 + 65 / 4 / 5
+    assert "split_paged" not in placed(DENSE, machine(gpus=[gpu(0, 20)]))
+    no_drive = machine(nodes=[node(0, 15)], gpus=[gpu(0, 20)])
+    assert placed(DENSE, no_drive)["split_paged"].tokens_per_second is None
+
+
+def test_the_memory_of_an_integrated_gpu_counts_once():
+    def fitting(its_gpu):
+        limits = {"memory_bytes": 25 * GB + RESERVE, "cgroup_bytes": None}
+        found = machine(nodes=[node(0, 25)], gpus=[its_gpu], limits=limits)
+        return {name for name, one in placed(DENSE, found).items() if not one.lacks}
+
+    on_both = {"split", "partly_streamed"}
+    assert on_both <= fitting(gpu(0, 25))
+    assert not on_both & fitting(gpu(0, 25) | {"integrated": True})
+    assert on_both <= fitting(gpu(0, 32) | {"integrated": True})
+
+
 def test_paging_into_gpus():
     rows = [*USUAL, row("gpu_storage", 20), drive("direct", 40)]
     one = machine(rows, gpus=[gpu(0, 30)])
@@ -276,6 +305,14 @@ def test_paging_into_gpus():
     assert advised(DENSE, one)["load_time"]["seconds"]["storage_to_gpu"] == pytest.approx(30 / 20)
     two = machine([*rows, link(50, "all_at_once")], gpus=[gpu(0, 15), gpu(1, 15)])
     assert seconds(placed(DENSE, two)["paged_to_gpu"]) == 40 / 40
+
+
+def test_a_model_whose_table_alone_finds_no_room_is_not_paged_whole():
+    its_model = replace(DENSE, table_bytes=2 * GB)
+    small = machine([*USUAL, drive("direct", 5)], nodes=[node(0, 41)])
+    assert placed(its_model, small)["host"].lacks
+    assert seconds(placed(its_model, small)["partly_paged"]) == 40 / 100
+    assert advised(its_model, small)["placement"] == {"id": "partly_paged"}
 
 
 def test_whole_numbers_may_have_a_point():

@@ -40,6 +40,7 @@ Double::Double(std::string_view settings)
          .compute_units = 2,
          .memory_peak = set.memory_peak * 1e9,
          .host_link = set.host_link == "pcie" ? Interconnect::pcie : Interconnect::other,
+         .is_integrated = set.host_link == "integrated",
          .can_prefetch = true,
          .memory_node = set.memory_node < 0 ? Home() : static_cast<int>(set.memory_node)});
     if (!set.uuid.empty()) devices_.back().uuid = set.uuid;

@@ -46,7 +46,7 @@ struct GpuSettings {
   double cache = 16 << 10;
   double node = 0;                   // the NUMA node next to it
   double memory_node = -1;           // the NUMA node that is its memory
-  std::string host_link = "pcie";    // c2c, or other: one with no known rate
+  std::string host_link = "pcie";    // c2c, integrated, or other: one with no known rate
   std::string peer_link = "nvlink";  // a board with switches, or for AMD a mesh; or pcie
   std::string throttle;              // a reason
 

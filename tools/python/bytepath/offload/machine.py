@@ -56,6 +56,14 @@ class Machine:
     def drive(self) -> Rate | None:
         return fastest(self.storage.get(access) for access in COLD)
 
+    @property
+    def gpus_use_host_memory(self) -> bool:
+        """An integrated GPU that has more than the host got its own share from the firmware."""
+        return any(
+            gpu.get("integrated") and gpu["memory_bytes"] <= self.host["limits"]["memory_bytes"]
+            for gpu in self.host.get("gpus", [])
+        )
+
 
 def fastest(rates: Iterable[Rate | None]) -> Rate | None:
     known = [rate for rate in rates if rate]
@@ -79,6 +87,8 @@ def rate_of(path: str, found: Measurement) -> Rate:
         best *= 2  # it counts a byte once, but reads and writes it
     is_no_drive = found.details.get("in_ram") and ("access", "cached") not in found.identity.keys
     doubt = "its file was in RAM; measure on a drive" if is_no_drive else ""
+    if not doubt and found.details.get("cold") is False:
+        doubt = "a cache may have served it (cold:unproven); measure a file larger than the memory"
     return Rate(path, (found.name,), best * 1e9, doubt)
 
 

@@ -168,11 +168,19 @@ def on_gpus(model: Model, gpus: list[Memory]) -> list[Placement]:
     ]
 
 
+def host_beside(machine: Machine, on_gpus: float) -> Memory:
+    """The host memory that is left when the GPUs hold so many bytes."""
+    if not machine.gpus_use_host_memory:
+        return machine.memory
+    room = max(machine.memory.room - on_gpus, 0)
+    return replace(machine.memory, name="host, beside its integrated GPU", room=room)
+
+
 def shared(
     model: Model, machine: Machine, on_gpu: list[Part], on_host: Part
 ) -> tuple[list[Leg], str]:
     legs = [in_turn(on_gpu, machine.gpus), reading(machine.memory, on_host.read)]
-    lacks = lack(machine.memory, on_host.held + model.table_bytes)
+    lacks = lack(host_beside(machine, total(on_gpu).held), on_host.held + model.table_bytes)
     return legs, lack_on_gpus(on_gpu, machine.gpus) or lacks
 
 
@@ -182,15 +190,30 @@ def share_text(model: Model, parts: int) -> str:
     return f"{parts}% of the weights"
 
 
+def or_paged(
+    one: Placement, machine: Machine, on_gpu: list[Part], on_host: Part
+) -> list[Placement]:
+    """If only the host lacks room, a mapped model still runs: the drive supplies the rest."""
+    room = host_beside(machine, total(on_gpu).held).room - on_host.cache
+    if not one.lacks or lack_on_gpus(on_gpu, machine.gpus) or room <= 0:
+        return [one]
+    gpus, host = one.legs
+    drive = Leg(missed(on_host, room), machine.drive)
+    slower = max(host, drive, key=lambda leg: (not leg.rate, leg.seconds))
+    title = f"{one.title}, paged"
+    return [one, replace(one, id=f"{one.id}_paged", title=title, legs=[gpus, slower], lacks="")]
+
+
 def split_by_layers(model: Model, machine: Machine) -> list[Placement]:
     parts = model.parts
     count = len(packed(parts, machine.gpus))
     if count in (0, len(parts)):
         return []
-    legs, lacks = shared(model, machine, parts[:count], total(parts[count:]))
+    sides = parts[:count], total(parts[count:])
+    legs, lacks = shared(model, machine, *sides)
     title = f"split, {share_text(model, count)} on GPU"
     flags = gpu_flags(model, parts[:count], machine.gpus) | numa_flag(machine)
-    return [Placement("split", title, legs, lacks, settings=flags)]
+    return or_paged(Placement("split", title, legs, lacks, settings=flags), machine, *sides)
 
 
 def experts_on_cpu(model: Model, machine: Machine) -> list[Placement]:
@@ -201,20 +224,19 @@ def experts_on_cpu(model: Model, machine: Machine) -> list[Placement]:
         layers = [one.without_experts() if n < count else one for n, one in enumerate(model.layers)]
         return replace(model, layers=layers).parts
 
-    def of_first(count: int, name: str, title: str) -> Placement:
-        experts = total(model.layers[:count]).only_experts()
+    def of_first(count: int, name: str, title: str) -> list[Placement]:
+        sides = on_gpu(count), total(model.layers[:count]).only_experts()
         flags = gpu_flags(model, on_gpu(count), machine.gpus)
         flags |= {"--n-cpu-moe": count} | numa_flag(machine)
-        return Placement(
-            name, title, *shared(model, machine, on_gpu(count), experts), settings=flags
-        )
+        one = Placement(name, title, *shared(model, machine, *sides), settings=flags)
+        return or_paged(one, machine, *sides)
 
     layers = len(model.layers)
-    placements = [of_first(layers, "experts_on_cpu", "experts on the CPU")]
+    placements = of_first(layers, "experts_on_cpu", "experts on the CPU")
     fitting = (n for n in range(layers) if len(packed(on_gpu(n), machine.gpus)) > layers)
     if least := next(fitting, 0):
         title = f"experts of {least} of {layers} layers on the CPU"
-        placements.append(of_first(least, "some_experts_on_cpu", title))
+        placements += of_first(least, "some_experts_on_cpu", title)
     return placements
 
 
@@ -226,7 +248,13 @@ def missed(whole: Part, room: float) -> float:
 
 
 def fetched(
-    model: Model, name: str, title: str, source: Rate | None, target: Memory, lacks: str = ""
+    model: Model,
+    name: str,
+    title: str,
+    source: Rate | None,
+    target: Memory,
+    lacks: str = "",
+    tables: float = 0,
 ) -> list[Placement]:
     """Each token fetches its weights anew: all of them, or those that `target` cannot keep."""
     whole = model.whole
@@ -238,7 +266,7 @@ def fetched(
         return Placement(its_name, its_title, [Leg(size, source), *reads], lacks, overlaps=True)
 
     placements = [placement(name, title, whole.weights_read)]
-    if needed < target.room < whole.held:
+    if needed < target.room < whole.held + tables:
         room = target.room - whole.cache
         kept = f"{title}, {decimal_size(room)} kept"
         placements.append(placement(f"partly_{name}", kept, missed(whole, room)))
@@ -251,7 +279,7 @@ def with_gpus(model: Model, machine: Machine) -> list[Placement]:
     streamed = fetched(model, "streamed", "streamed over PCIe", machine.link, gpus, lacks)
     if len(streamed) > 1:  # the host need not hold all
         rest = model.whole.held + model.table_bytes - gpus.room
-        streamed[1] = replace(streamed[1], lacks=lack(machine.memory, rest))
+        streamed[1] = replace(streamed[1], lacks=lack(host_beside(machine, gpus.room), rest))
     placements = [
         *on_gpus(model, machine.gpus),
         *split_by_layers(model, machine),
@@ -267,8 +295,9 @@ def with_gpus(model: Model, machine: Machine) -> list[Placement]:
 
 
 def placements_of(model: Model, machine: Machine) -> list[Placement]:
+    drive, tables = machine.drive, model.table_bytes
     return [
         *in_host_memory(model, machine),
         *(with_gpus(model, machine) if machine.gpus else []),
-        *fetched(model, "paged", "paged from storage", machine.drive, machine.memory),
+        *fetched(model, "paged", "paged from storage", drive, machine.memory, tables=tables),
     ]
