@@ -129,6 +129,17 @@ def test_hosts_are_kept_apart(bytepath, nights):
     assert list(changes(bytepath, folder, status=1)) == [f"hit: {READ}"]
 
 
+def test_pairs_of_hosts_are_kept_apart(bytepath, tmp_path):
+    for day in range(12):
+        for pair in ["ab", "cd", "ef"]:
+            figures = {"rdma/write/size:1MiB": 12 if pair == "ab" and day >= 6 else 24}
+            hosts, date = [{"name": name} for name in pair], FIRST + timedelta(days=day)
+            date += timedelta(seconds=ord(pair[0]))
+            write_night(tmp_path / f"{pair}{day}.json", date, figures, hosts=hosts)
+    assert list(changes(bytepath, tmp_path, status=1)) == ["a and b: rdma/write/size:1MiB"]
+    assert '"c and d",12,' in bytepath("export", tmp_path).stdout
+
+
 def test_one_machine_under_many_names(bytepath, nights):
     folder = nights(drop, lambda day: {"name": f"container-{day}"})
     done = bytepath("history", folder)

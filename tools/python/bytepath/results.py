@@ -113,6 +113,11 @@ class ResultFile:
     def owner(self) -> str:
         return NETWORK if self.spans_hosts else str(self.host["name"])
 
+    @property
+    def origin(self) -> str:
+        """As `owner`, but two pairs of hosts have the same benchmarks on different cables."""
+        return " and ".join(self.host_names) if len(self.host_names) == 2 else self.owner
+
 
 def short_name(name: str) -> str:
     return name.removesuffix("/manual_time")

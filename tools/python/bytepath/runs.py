@@ -33,6 +33,10 @@ class Run:
         return self.files[0].owner
 
     @property
+    def origin(self) -> str:
+        return self.files[0].origin
+
+    @property
     def date(self) -> datetime:
         return min(file.date for file in self.files)
 
@@ -71,7 +75,7 @@ def group_into_runs(files: list[ResultFile]) -> list[Run]:
     latest: dict[tuple[Path, str], tuple[Run, set[str]]] = {}
     runs = []
     for file in sorted(files, key=lambda file: file.date):
-        place = (file.path.parent, file.owner)
+        place = (file.path.parent, file.origin)
         if place not in latest or not latest[place][1].isdisjoint(file.measurements):
             runs.append(Run(file.path))
             latest[place] = (runs[-1], set())

@@ -71,7 +71,7 @@ class Table:
         self.rows: list[Row] = []
         counts: Counter[str] = Counter()
         for run in runs:
-            host = text_of(run.host_name)
+            host = text_of(run.origin)
             counts[host] += 1
             homes = {name: file for file in run.files for name in file.measurements}
             for name, file in homes.items():

@@ -23,7 +23,7 @@ def is_since(night: Night, since: datetime | None) -> bool:
 
 
 def chosen_nights(runs: list[Run], arguments: argparse.Namespace) -> dict[str, list[Night]]:
-    hosts = grouped(runs, lambda run: "all" if arguments.one_host else run.host_name)
+    hosts = grouped(runs, lambda run: "all" if arguments.one_host else run.origin)
     chosen = {}
     for host, own in hosts.items():
         if nights := [night for night in nights_of(own) if is_since(night, arguments.since)]:
