@@ -11,7 +11,7 @@ from xml.etree import ElementTree
 
 import pytest
 from programs import SOURCE, path_of
-from synthetic import identity, write_results
+from synthetic import identity, write_results, write_survey
 
 FIRST = datetime(2026, 11, 1, 3, 17, tzinfo=timezone.utc)
 READ, LATENCY, CACHE = "memory/read/size:auto", "latency/size:auto", "cache/read/size:4KiB"
@@ -172,6 +172,23 @@ def test_a_drop_stands_while_its_benchmark_fails(bytepath, nights):
     for day in range(30, 35):
         write_night(folder / f"{day}.json", FIRST + timedelta(days=day), {READ: "wrong data"})
     assert "wrong data" in bytepath("history", folder, status=1).stderr
+
+
+def test_a_drop_stands_while_its_program_crashes(bytepath, tmp_path):
+    for day in range(16):
+        folder, date = tmp_path / str(day), FIRST + timedelta(days=day)
+        write_night(folder / "run-1/gpu.json", date, {CACHE: 500})
+        steps = [{"name": "gpu", "run": 1, "outcome": "ok", "results": "run-1/gpu.json"}]
+        steps += [{"name": "memory", "run": 1, "outcome": "ok", "results": "run-1/memory.json"}]
+        if day < 12:
+            write_night(folder / steps[1]["results"], date, {READ: 200 - day // 6 * 99, LATENCY: 9})
+        else:
+            steps[1] |= {"outcome": "failed", "results": None, "reason": "it crashed"}
+        write_survey(folder, [], steps=steps)
+    done = bytepath("history", tmp_path, "--format=json", status=1)
+    verdicts = {case["name"]: case["verdict"] for case in json.loads(done.stdout)["cases"]}
+    assert verdicts == {READ: "slower", LATENCY: "undecided", CACHE: "same"}
+    assert "survey step memory: it crashed" in done.stderr
 
 
 @pytest.mark.parametrize("zone", ["UTC0", "WEST+11", "EAST-13"])

@@ -27,6 +27,7 @@ class Run:
     source: Path
     files: list[ResultFile] = field(default_factory=list)
     in_survey: bool = False  # all runs of a survey hold the same benchmarks
+    failed_steps: dict[str, str] = field(default_factory=dict)  # of its survey
 
     @property
     def host_name(self) -> str:
@@ -67,7 +68,7 @@ class Run:
             )
             for file in self.files
         ]
-        return Run(self.source, files, self.in_survey)
+        return replace(self, files=files)
 
 
 def group_into_runs(files: list[ResultFile]) -> list[Run]:

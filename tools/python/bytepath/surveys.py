@@ -48,11 +48,11 @@ def read_survey(folder: Path) -> Survey:
     with expecting(path, "a survey's manifest"):
         check_format(path, json["format"])
         runs: dict[int, Run] = {}
-        failed_steps = {}
+        failed_steps: dict[str, str] = {}
         for step in json["steps"]:
             has_error_rows = False
             if step["results"]:
-                run = runs.setdefault(step["run"], Run(folder, in_survey=True))
+                run = runs.setdefault(step["run"], Run(folder, [], True, failed_steps))
                 run.files.append(read_results(folder / step["results"]))
                 for name, title in step.get("titles", {}).items():
                     if found := run.files[-1].measurements.get(short_name(name)):

@@ -115,6 +115,9 @@ def case_of(history: History, series: Series) -> Case:
             case.verdict = "repaired" if main.repaired else "ended" if drops else "faster"
         case.cells = cells_of(series, main)
         case.note = ". ".join(change.summary for change in series.changes)
+    if series.error and case.grade is Grade.PASSED:
+        case.grade, case.verdict, case.is_listed = Grade.UNDECIDED, "undecided", True
+        case.note = ". ".join(filter(None, [case.note, f"newest night failed: {series.error}"]))
     return case
 
 

@@ -84,6 +84,13 @@ class Series:
         return not self.has_standing_drop, -max(sizes, default=0)
 
 
+def step_failure(name: str, last: Night, newest: Night) -> str:
+    """A program that crashes leaves no row with an error. Its file has the name of its step."""
+    steps = {file.path.stem for run in last.runs for file in run.files if name in file.measurements}
+    failed = (item for run in newest.runs for item in run.failed_steps.items())
+    return next((f"survey step {step}: {why}" for step, why in failed if step in steps), "")
+
+
 def series_of(host: str, nights: list[Night]) -> list[Series]:
     """A night's figure is the median of its runs. One that failed has no figure."""
     found: dict[tuple[str, str], Series] = {}
@@ -98,6 +105,8 @@ def series_of(host: str, nights: list[Night]) -> list[Series]:
     for series in found.values():
         newest = nights[-1].measurements.get(series.name, [])
         series.error = next((one.error for one in newest if one.error), "")
+        if not newest:
+            series.error = step_failure(series.name, nights[series.places[-1]], nights[-1])
         usual_gap = np.diff(series.places).max(initial=MISSED_NIGHTS)
         series.is_current = bool(series.error or len(nights) - 1 - series.places[-1] <= usual_gap)
     return list(found.values())
