@@ -122,6 +122,11 @@ def test_a_round_that_base_lost_keeps_the_others_paired(gate):
     assert re.search(r"BM_sort/8 .* \+0.0% +-1.\d% to \+1.\d%  same", done.stdout)
 
 
+def test_a_base_without_a_figure_is_no_pass(gate):
+    message = gate("error=1", "ns=300", "--filter=sort", status=2).stderr
+    assert "no figure to compare with: wrong sum" in message
+
+
 def test_a_base_that_fails_is_no_verdict_on_new(gate):
     message = gate("crash=2", status=2).stderr
     assert "in round 2, the command of BASE" in message and "out of luck" in message

@@ -54,6 +54,10 @@ def compare_rounds(
     if base.failure:
         raise BadInput(f"{place}, the command of BASE, {base.command!r}, {base.failure}")
     rows, notes = rows_of(base, new, is_selected)
+    if rows and not new.failure and all(row.verdict is Verdict.NEW for row in rows):
+        found = (one for run in base.runs for one in run.measurements.values())
+        error = next((one.error for one in found if one.error), "it ran none of these")
+        raise BadInput(f"BASE, {base.command!r}, has no figure to compare with: {error}")
     tests = run_round_tests(ratios_of(rows, threshold), len(set(new.ran_first)) > 1)
     for row in rows:
         row.test = tests.get(row.name)
