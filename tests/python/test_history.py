@@ -101,6 +101,12 @@ def test_a_repaired_drop_passes_and_a_second_one_fails(bytepath, nights):
     assert [change["stands"] for change in found] == [False, False, True]
 
 
+@pytest.mark.parametrize("first_fast, status", [(10, 0), (1, 1)])
+def test_last_may_begin_within_a_lucky_spell(bytepath, nights, first_fast, status):
+    folder = nights(lambda day: {READ: 1.15 if first_fast <= day <= 12 else 1})
+    bytepath("history", folder, "--last=21", status=status)
+
+
 def test_a_drift_has_its_span_and_what_changed_within_it(bytepath, nights):
     folder = nights(lambda day: {READ: 1 - day * 0.004}, lambda day: {"kernel": str(day // 15)})
     text = bytepath("history", folder, status=1).stdout

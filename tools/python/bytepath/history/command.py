@@ -9,7 +9,7 @@ from bytepath.formats import formatted
 from bytepath.grouping import grouped
 from bytepath.history.nights import Night, nights_of
 from bytepath.history.output import History, as_outcome, as_table
-from bytepath.history.series import USUAL_THRESHOLD, find_changes
+from bytepath.history.series import USUAL_THRESHOLD, find_changes, forget_cut_luck
 from bytepath.history.steps import LEAST_NIGHTS
 from bytepath.inputs import read_inputs
 from bytepath.runs import Run
@@ -22,16 +22,21 @@ def is_since(night: Night, since: datetime | None) -> bool:
     return not since or night.date >= since.replace(tzinfo=since.tzinfo or night.date.tzinfo)
 
 
-def chosen_nights(runs: list[Run], arguments: argparse.Namespace) -> dict[str, list[Night]]:
+def all_nights(runs: list[Run], arguments: argparse.Namespace) -> dict[str, list[Night]]:
     hosts = grouped(runs, lambda run: "all" if arguments.one_host else run.origin)
+    return {host: nights_of(own) for host, own in hosts.items()}
+
+
+def chosen_nights(
+    hosts: dict[str, list[Night]], arguments: argparse.Namespace
+) -> dict[str, list[Night]]:
     chosen = {}
     for host, own in hosts.items():
-        if nights := [night for night in nights_of(own) if is_since(night, arguments.since)]:
+        if nights := [night for night in own if is_since(night, arguments.since)]:
             chosen[host] = nights[-(arguments.last or 0) :]
     if not chosen:
-        raise BadInput(
-            f"--since: the newest run is of {runs[-1].date:%Y-%m-%d}; give an earlier day"
-        )
+        newest = max(own[-1].runs[-1].date for own in hosts.values())
+        raise BadInput(f"--since: the newest run is of {newest:%Y-%m-%d}; give an earlier day")
     return chosen
 
 
@@ -60,9 +65,14 @@ def run(arguments: argparse.Namespace) -> Status:
     runs = [run.among(is_selected) for run in inputs.runs]
     if not any(run.measurements for run in runs):
         raise BadInput(f"{named}: no benchmark is left; check --filter and --exclude")
-    hosts = chosen_nights(runs, arguments)
+    whole = all_nights(runs, arguments)
+    hosts = chosen_nights(whole, arguments)
     threshold = arguments.threshold or USUAL_THRESHOLD
-    history = History(find_changes(hosts, threshold), max(map(len, hosts.values())), threshold)
+    found = find_changes(hosts, threshold)
+    for series in found:
+        forget_cut_luck(series, whole[series.host], hosts[series.host][0].date, threshold)
+    found.sort(key=lambda series: series.rank)
+    history = History(found, max(map(len, hosts.values())), threshold)
     warnings = inputs.warnings + warnings_of(history, hosts)
     for warning in warnings:
         tell(f"warning: {warning}")

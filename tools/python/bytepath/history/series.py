@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from dataclasses import dataclass, field
+from datetime import datetime
 from statistics import median
 
 import numpy as np
@@ -11,7 +12,7 @@ import numpy as np
 from bytepath.grouping import grouped
 from bytepath.history.circumstances import Circumstances, Difference, own_differences
 from bytepath.history.nights import Night
-from bytepath.history.shapes import Shift
+from bytepath.history.shapes import LONGEST_LUCK, Shift
 from bytepath.history.steps import LEAST_NIGHTS, Course, find_courses
 from bytepath.text import natural_order
 
@@ -133,6 +134,20 @@ def change_of(series: Series, shift: Shift, course: Course, around: Circumstance
         stands=shift.size < 0 and not repair and series.is_current,
         differences=differences + own_differences(series.name, earlier, later),
     )
+
+
+def forget_cut_luck(series: Series, nights: list[Night], start: datetime, threshold: float) -> None:
+    """A history cut at `start` may begin within a lucky spell, which only all `nights` show."""
+    if not series.changes or not (change := series.changes[0]).is_drop or change.is_drift:
+        return
+    earlier = [n for n in nights if n.date < change.first.date and series.name in n.measurements]
+    if sum(night.date >= start for night in earlier) > LONGEST_LUCK:
+        return
+    usual = earlier[:-LONGEST_LUCK][-LEAST_NIGHTS:]
+    found = (one for night in usual for one in night.measurements[series.name])
+    logs = [one.log_mean for one in found if not one.error and one.unit == series.unit]
+    if logs and series.sign * (median(logs) - math.log(change.after)) < math.log1p(threshold) / 2:
+        del series.changes[0]
 
 
 def find_changes(hosts: dict[str, list[Night]], threshold: float = USUAL_THRESHOLD) -> list[Series]:
