@@ -56,7 +56,7 @@ jobs:
           history="$HOME/bandwidth-history/$GITHUB_REPOSITORY"
           mkdir -p "$history"
           cp -r bandwidth "$history/$GITHUB_RUN_ID-$GITHUB_RUN_ATTEMPT"
-          # To accept a drop, add --since with its date.
+          # To accept a drop, add --since with its date, or with the end of a drift.
           bytepath history "$history" --last 365 --format markdown | tee -a "$GITHUB_STEP_SUMMARY"
 
       - name: Keep the survey
