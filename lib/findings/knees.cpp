@@ -98,6 +98,11 @@ bool is_sweep(KneeKind kind, const RateCurve& curve) {
   return curve.size() > 2 && span >= 4;
 }
 
+// The knee may lie anywhere in a wide last step, and the rate be level long before its end.
+bool ends_in_a_leap(KneeKind kind, const RateCurve& curve) {
+  return curve.back().x > (kind == KneeKind::threads ? 2 : 4) * curve[curve.size() - 2].x;
+}
+
 std::vector<ClaimedCache> claimed_caches(const Result& result, const Host& host) {
   const auto& description = result.description;
   if (!runs_on_cpus(result.identity.path)) {
@@ -162,6 +167,7 @@ void add_knees(Knees& knees, KneeKind kind, const std::vector<Measured>& all, co
     Knee knee{.kind = kind, .sweep = sweep};
     for (const auto* each : members) knee.benchmarks.push_back(each->point.benchmark);
     read_curve(knee, curve, members);
+    if (knee.outcome == KneeOutcome::still_rising && ends_in_a_leap(kind, curve)) continue;
     if (kind == KneeKind::steps) knee.caches = claimed_caches(*members.back()->last, host);
     knee.text = knee_sentence(knee, members.front()->point, members.back()->point);
     knees.push_back(std::move(knee));

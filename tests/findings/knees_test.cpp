@@ -47,6 +47,7 @@ TEST(Knees, CountThreadsWhateverTheirNames) {
   EXPECT_THAT(knee_texts(reads_by({1, 2}, 120)),
               ElementsAre("The rate is still rising at 2 threads, so it has no knee."));
   EXPECT_THAT(knee_texts(reads_by({1, 64}, 120)), nothing());
+  EXPECT_THAT(knee_texts(reads_by({1, 8, 64}, 120)), nothing());
 }
 
 TEST(Knees, AreNotReadFromThreadsThatWaitedForTheirCpus) {

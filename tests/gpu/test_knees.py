@@ -1,5 +1,8 @@
 """A copy on the double takes its latency plus its bytes over its rate, so its knee is known."""
 
+import re
+from pathlib import Path
+
 import pytest
 from on_double import measure, run
 
@@ -31,3 +34,11 @@ def test_the_screen_ends_in_the_sentence_and_a_short_sweep_has_no_knee():
     assert f"\nknees\n  h2d/pinned/engine:dma/gpu:0\n    {sentence}\n" in screen("4KiB..2MiB")
     assert "The rate is still rising at 256 KiB, so it has no knee." in screen("4KiB..256KiB")
     assert "knees" not in screen("4KiB,2MiB")
+
+
+def test_the_finer_sweep_of_the_docs_has_the_peak_of_the_whole_one():
+    page = (Path(__file__).parents[2] / "docs/knees.md").read_text()
+    sizes = re.search(r"--sizes (\S+\+[^`]+)`", page)[1]
+    (knee,) = measure("latency=10", PINNED, size=sizes)["bytepath"]["knees"]
+    assert knee["peak_GBps"] == pytest.approx(24.82, rel=0.01)
+    assert knee["at"][0]["size_bytes"] == 2 << 20
