@@ -5,7 +5,7 @@ from random import Random
 
 import pytest
 from matrices import MATRIX, fault, host_part, network_part, write_matrix
-from synthetic import gpu_figures, write_results, write_survey
+from synthetic import gpu_figures, identity, write_results, write_survey
 
 HOSTS = ["h1", "h2", "h3", "h4"]
 H3 = fault(host_part("h3"), "h3 sends at 25% of the others; it receives normally")
@@ -52,6 +52,15 @@ def test_two_hosts_do_not_lack_the_benchmark_that_rank_0_wrote(bytepath, report,
     assert "h4: it is in none of the network's results" in bytepath("check", rack).stderr
 
 
+def test_a_host_without_a_survey_is_not_good_for_its_link_alone(bytepath, report, rack):
+    write_matrix(rack / "matrix.json", [*HOSTS, "h5"])
+    done = bytepath("check", rack, "--gpus=8")
+    assert "4 good, 0 bad, 1 not judged" in done.stderr
+    assert "h5: it is in the network's results, but has no survey" in done.stderr
+    verdict = report(rack)["verdict"]
+    assert "4 good: h1, h2, h3, h4 " in verdict and "1 not judged: h5" in verdict
+
+
 def test_a_fault_of_no_host_is_the_networks(bytepath, report, rack):
     uplink = fault(network_part("the uplink"), "between the groups", "thin-uplink")
     write_matrix(rack / "matrix.json", HOSTS, faults=[uplink])
@@ -75,11 +84,50 @@ def test_a_slow_collective_is_a_fault_unless_the_matrix_explains_it(bytepath, ra
     assert done.stdout.count("\n") == 1 and "mpi/allreduce is slow too" in done.stderr
 
 
+@pytest.mark.parametrize(("bus", "status"), [(7, 0), (0.25, 1)])
+def test_an_accepted_uplink_excuses_only_what_it_explains(bytepath, tmp_path, bus, status):
+    name, hosts = "nccl/allreduce", [{"name": name} for name in HOSTS]
+    symptom = fault(network_part("the path"), "too slow on the bus", "below-ceiling", lag=0)
+    symptom["finding"]["benchmark"] = name
+    verdict = {"faults": [symptom], "accepted": [], "paths": [], "noisy": []}
+    counters = {name: {"bus_GBps": bus, "link_GBps": 25}}
+    write_results(tmp_path / "a.json", {name: bus}, counters=counters, hosts=hosts, verdict=verdict)
+
+    def rate(sender, receiver):
+        return 24 if (sender < "h3") == (receiver < "h3") else 12
+
+    uplink = fault(network_part("the uplink"), "between the groups", "thin-uplink", lag=0.5)
+    write_matrix(tmp_path / "m.json", HOSTS, rate, [uplink])
+    bytepath("check", tmp_path, "--accept=thin-uplink", status=status)
+
+
+def test_the_total_of_a_soak_is_held_against_no_other(bytepath, rack, tmp_path):
+    soak, its_identity = identity("soak/together", {"size": "auto"}, operation="soak")
+    for name, total in zip(HOSTS, [248, 248, 147, 248], strict=True):
+        figures = gpu_figures(Random(name)) | {soak: total}
+        file = rack / name / "run-1/gpu.json"
+        write_results(file, figures, {"name": name}, identities={soak: its_identity})
+    assert "4 good, 0 bad" in bytepath("check", rack).stderr
+    bytepath("check", rack / "h1", "--write-expect", tmp_path / "good.json")
+    bytepath("check", rack, "--expect", tmp_path / "good.json")
+
+
 def test_a_narrower_tolerance_finds_a_host_that_the_run_let_pass(bytepath, tmp_path):
     file = write_matrix(tmp_path / "m.json", HOSTS, slow(h2=21))
     bytepath("check", file)
     done = bytepath("check", file, "--tolerance=5%", status=1)
     assert done.stdout == "h2: outlier: h2 sends at 88% of the others; it receives normally\n"
+
+
+def test_a_host_that_a_tolerance_excuses_hides_no_slower_pair(bytepath, tmp_path):
+    def rate(sender, receiver):
+        return 24 if sender != "h3" else 3.6 if receiver == "h1" else 17
+
+    lagging = fault(host_part("h3"), "h3 sends at 71% of the others", lag=0.29)
+    file = write_matrix(tmp_path / "m.json", HOSTS, rate, [lagging])
+    done = bytepath("check", file, "--tolerance=35%", status=1)
+    assert done.stdout == "the network: outlier: h3 to h1 runs at 15% of the other pairs\n"
+    bytepath("check", file, "--tolerance=90%")
 
 
 def test_an_older_file_gets_its_hosts_named(bytepath, tmp_path):

@@ -22,6 +22,7 @@ USUAL_TOLERANCE = 0.1
 class Figure:
     value: float
     unit: str
+    is_comparable: bool = True
 
     @property
     def merit(self) -> float:
@@ -52,10 +53,14 @@ class Lag:
 
 
 def figures_of(runs: list[Run]) -> dict[str, Figure]:
-    """One host's median over its runs."""
+    """One host's median over its runs. A soak's total follows the sizes that the host chose."""
     good = {name: [m for m in found if not m.error] for name, found in by_name(runs).items()}
     return {
-        name: Figure(median(measurement.value for measurement in found), found[0].unit)
+        name: Figure(
+            median(measurement.value for measurement in found),
+            found[0].unit,
+            found[0].identity.operation != "soak",
+        )
         for name, found in good.items()
         if found
     }
@@ -97,7 +102,8 @@ def standings(
     across: dict[tuple[str, str], dict[str, Figure]] = defaultdict(dict)
     for host, figures in hosts.items():
         for name, own in figures.items():
-            across[name, own.unit][host] = own
+            if own.is_comparable:
+                across[name, own.unit][host] = own
 
     found = {host: Standing() for host in hosts}
     for (name, unit), figures in across.items():

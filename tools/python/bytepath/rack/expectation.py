@@ -76,6 +76,6 @@ def expectation_text(
         fields[key] = {
             name: float(f"{own.value * factor:.4g}")
             for name, own in figures.items()
-            if own.unit == unit
+            if own.unit == unit and own.is_comparable
         }
     return json.dumps(fields, indent=2) + "\n"

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import replace
+from statistics import median_high
 
 from bytepath.fleet import figures_of
 from bytepath.grouping import grouped
 from bytepath.legacy_matrices import BETWEEN_HOSTS, completed_ends
-from bytepath.pairs import USUAL_TOLERANCE, End
+from bytepath.pairs import USUAL_TOLERANCE, End, known
 from bytepath.rack.hosts import Host
 from bytepath.results import NETWORK, Finding, Measurement, ResultFile
 from bytepath.runs import Run, verdict_of
@@ -16,6 +17,7 @@ from bytepath.selection import Selection
 from bytepath.verdicts import Fault, Part, Verdict, joined
 
 END_REMEDY = "Check that host's cable, its port on the switch, and the NIC's PCIe link."
+PAIR_REMEDY = "Check the route between the two hosts, and the cables and ports of both."
 
 
 def current_results(files: list[ResultFile]) -> Iterator[tuple[ResultFile, set[str]]]:
@@ -54,6 +56,27 @@ def further_lags(found: Measurement, is_noisy: bool, tolerance: float | None) ->
     return [lag for lag in lags if lag]
 
 
+def slowest_pair(found: Measurement, is_noisy: bool, tolerance: float) -> list[Fault]:
+    """If it fails the tolerance. The run lists no pair that a slow host or an uplink explains."""
+    matrix = found.matrix
+    if not matrix or found.unit == "ns":
+        return []
+    usual = median_high(rate for row in matrix.rows for rate in known(row))
+    slow = (
+        (rate / usual, sender.name, receiver.name)
+        for sender, row in zip(matrix.ends, matrix.rows)
+        for receiver, rate in zip(matrix.ends, row)
+        if rate < (1 - tolerance) * usual and (sender.is_steady or not is_noisy)
+    )
+    if not (slowest := min(slow, default=None)):
+        return []
+    share, sender, receiver = slowest
+    evidence = f"{sender} to {receiver} runs at {share:.0%} of the other pairs"
+    finding = Finding("outlier", "warning", found.name, evidence, PAIR_REMEDY, True)
+    path = f"the path between {sender} and {receiver}"
+    return [Fault(Part("network", path, path, ""), finding)]
+
+
 def placed(fault: Fault, file: ResultFile) -> Fault:
     finding = fault.finding
     if finding.benchmark and (fault.part.name == BETWEEN_HOSTS or file.stored_verdict is None):
@@ -64,26 +87,52 @@ def placed(fault: Fault, file: ResultFile) -> Fault:
 def verdict_between(file: ResultFile, tolerance: float | None) -> Verdict:
     verdict = verdict_of(file)
     faults = [placed(fault, file) for fault in verdict.faults]
-    faults = [fault for fault in faults if not 0 < fault.finding.lag <= (tolerance or 0)]
+    excused = [fault for fault in faults if 0 < fault.finding.lag <= (tolerance or 0)]
+    faults = [fault for fault in faults if fault not in excused]
+    unexplained = {name for fault in excused for name in fault.finding.benchmarks}
+    unexplained -= {name for fault in faults for name in fault.finding.benchmarks}
     for name, found in file.measurements.items():
         lags = further_lags(found, name in verdict.noisy, tolerance)
+        if tolerance and name in unexplained and not lags:
+            lags = slowest_pair(found, name in verdict.noisy, tolerance)
         if lags and found.matrix and not found.matrix.is_diagnosed:
             faults = [f for f in faults if (f.finding.id, f.finding.benchmark) != ("outlier", name)]
         faults += [replace(lag, is_between_hosts=True) for lag in lags]
     return replace(verdict, faults=faults)
 
 
-def leave_out_symptoms(network: Host, matrices: set[str]) -> None:
+def slowest_share(measured: list[Measurement]) -> float:
+    """The slowest pair's share of the fastest one's rate."""
+    rates = (
+        [rate for row in m.matrix.rows for rate in known(row)]
+        for m in measured
+        if m.matrix and m.unit != "ns"
+    )
+    return min((min(own) / max(own) for own in rates if own), default=0)
+
+
+def is_explained(collective: Measurement, share: float) -> bool:
+    """Whether links at that share of their rate can make it so slow, within a factor of 2."""
+    poor = collective.counters.get("link_GBps", 0) / 3
+    poor = min(poor, collective.details.get("least_bus_GBps", poor))
+    return collective.counters.get("bus_GBps", 0) >= poor * share / 2
+
+
+def leave_out_symptoms(network: Host, measured: list[Measurement]) -> None:
     """One slow link slows a whole collective. If a matrix has found it, that is the only fault."""
     faults = network.verdict.faults
+    matrices = {found.name for found in measured if found.matrix}
     causes = [fault for fault in faults if fault.finding.benchmark in matrices]
     if not any(cause.finding.lag or cause.finding.id == "outlier" for cause in causes):
         return
+    share = slowest_share(measured)
+    too_slow = {found.name for found in measured if not is_explained(found, share)}
     symptoms = [
         fault
         for fault in faults
         if (fault.part.kind, fault.finding.id) == ("network", "below-ceiling")
         and fault not in causes
+        and fault.finding.benchmark not in too_slow
     ]
     network.verdict = replace(network.verdict, faults=[f for f in faults if f not in symptoms])
     for fault in symptoms:
@@ -98,9 +147,7 @@ def network_of(files: list[ResultFile], is_selected: Selection, tolerance: float
         verdicts.append(verdict_between(file, tolerance).among(is_open))
         runs.append(Run(file.path, [file]).among(is_open))
     network = Host(NETWORK, verdict=joined(verdicts), figures=figures_of(runs), is_network=True)
-    leave_out_symptoms(
-        network, {m.name for run in runs for m in run.measurements.values() if m.matrix}
-    )
+    leave_out_symptoms(network, [found for run in runs for found in run.measurements.values()])
     if len(verdicts) < len(files):
         network.doubts.append("of results that the same hosts made again, only the newest count")
     return network
@@ -129,6 +176,10 @@ def spread_faults(network: Host, files: list[ResultFile], hosts: list[Host]) -> 
     for name, host in owners.items():
         host.verdict = replace(host.verdict, faults=host.verdict.faults + by_owner.get(name, []))
         host.is_link_judged = bool(network.verdict.judged) and not all_are_slow
+    # Beside surveys, a sound link alone must not make a host good.
+    for host in added if any(host.folder for host in hosts) else []:
+        host.is_link_judged = False
+        host.doubts.append("it is in the network's results, but has no survey")
     for host in hosts:
         if host.folder and host.name not in owners:
             host.doubts.append("it is in none of the network's results")
