@@ -27,7 +27,9 @@ void add_curve(MemoryProgram& program, const Identity& identity, const Setting& 
                  .make = [&machine, spec] { return make_curve_workload(machine, spec); },
                  .by_default = false,
                  .needs_extras = true,
-                 .effort = Effort{.bytes = 2 * chase.bytes, .seconds = 0.6}});
+                 .effort = Effort{.bytes = 2 * chase.bytes,
+                                  .seconds = 0.2,
+                                  .wall_ratio = static_cast<double>(spec.points())}});
   }
 }
 

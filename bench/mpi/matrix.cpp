@@ -28,7 +28,12 @@ void add_matrix(MpiProgram& program, Metric metric, const Setting& size) {
     program.memory().check_fits(bytes, 2);
     program.mpi().start_roll_call();
   };
-  program.add({.identity = identity, .check = check, .make = make, .by_default = !is_latency});
+  const std::size_t members = one_rank_a_host(program.ranks().hosts()).size();
+  program.add({.identity = identity,
+               .check = check,
+               .make = make,
+               .by_default = !is_latency,
+               .effort = matrix_effort(members, bytes, window)});
 }
 
 const MpiFamily matrix([](MpiProgram& program) {

@@ -55,7 +55,8 @@ void add_matrix(RdmaProgram& program, int number, Metric metric, const Setting& 
            },
        .make = make,
        .by_default = false,
-       .needs_extras = program.ranks().size() == 1});
+       .needs_extras = program.ranks().size() == 1,
+       .effort = matrix_effort(rail.members.size(), bytes, program.nic_settings().queues.depth)});
 }
 
 const RdmaFamily matrix([](RdmaProgram& program) {

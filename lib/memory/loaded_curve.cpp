@@ -70,7 +70,7 @@ class CurveWorkload final : public Workload {
         team_(all_cpus(spec)),
         chase_(machine, spec.chase, team_),
         array_(machine, bytes_of_each(machine, spec) * spec.load_cpus.size(), spec.chase.placement),
-        points_(2 + (spec.delays_ns.empty() ? shares_of_peak.size() : spec.delays_ns.size())) {
+        points_(spec.points()) {
     const auto each = bytes_of_each(machine, spec);
     for (std::size_t at = 0; at < array_.size(); at += each) {
       loaders_.emplace_back(array_.span({at, each}), line_bytes_, spec.mix, spec.burst);
@@ -245,6 +245,10 @@ class CurveWorkload final : public Workload {
 };
 
 }  // namespace
+
+std::size_t CurveSpec::points() const {
+  return 2 + (delays_ns.empty() ? shares_of_peak.size() : delays_ns.size());
+}
 
 std::optional<double> doubling_rate(const std::vector<CurvePoint>& curve) {
   const double doubled = 2 * curve.front().latency_ns;

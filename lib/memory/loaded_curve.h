@@ -24,6 +24,8 @@ struct CurveSpec {
   // give fixed shares of the peak.
   std::vector<double> delays_ns;
   Burst burst = touch_lines;
+
+  std::size_t points() const;  // with the idle one and the peak, which alone is timed
 };
 
 struct CurvePoint {

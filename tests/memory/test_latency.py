@@ -4,7 +4,7 @@ import os
 import re
 
 import pytest
-from programs import QUICK, details, measure, names, rows, run
+from programs import QUICK, details, estimate_of, measure, names, path_of, rows, run
 
 PROGRAM = "bytepath-memory"
 SERVER = {"HWLOC_SYNTHETIC": "package:2 [numa(memory=64GiB)] l3:4(size=32MiB) core:8 pu:2"}
@@ -94,3 +94,9 @@ def test_one_cpu_gets_the_reason_and_is_no_fault_beside_other_work(family):
     alone = run(PROGRAM, f"--benchmark_filter=^{family}", prefix=prefix, status=3)
     assert "give this process two" in alone.stderr
     run(PROGRAM, QUICK, f"--benchmark_filter=^{family}|^latency", "--sizes=4KiB", prefix=prefix)
+
+
+def test_the_estimate_of_a_curve_counts_its_untimed_points(two_cores):
+    flags = ["--benchmark_filter=^loaded_curve", "--mixes=1:0", "--sizes=1MiB"]
+    command = [path_of("bytepath-memory"), *flags, "--benchmark_min_time=60"]
+    assert "5 minutes" in estimate_of(command)

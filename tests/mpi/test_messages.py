@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 from launch import mpirun, spy
-from programs import QUICK, details, measure, names, rows, run, strict_json
+from programs import QUICK, details, estimate_of, measure, names, path_of, rows, run, strict_json
 
 PROGRAM = "bytepath-mpi"
 BUFFERS = ["warm", "rotating", "fresh"]
@@ -149,3 +149,9 @@ def test_compare_py_reads_repetitions(tmp_path):
     command = [sys.executable, COMPARE, "--no-color", "benchmarks", out, out]
     compared = subprocess.run(command, capture_output=True, text=True, check=True).stdout
     assert "mpi/bw/buffer:warm/size:4KiB/manual_time_pvalue" in compared
+
+
+def test_the_estimate_of_a_matrix_counts_both_directions_of_its_rounds():
+    flags = ["--benchmark_filter=^mpi/matrix", "--sizes=4KiB", "--benchmark_min_time=120"]
+    assert "4 minutes" in estimate_of([*mpirun(2), path_of(PROGRAM), *flags])
+    assert "10 minutes" in estimate_of([*mpirun(4), path_of(PROGRAM), *flags])

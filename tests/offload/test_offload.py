@@ -183,6 +183,7 @@ def test_without_a_survey_it_measures(installed):
     double = {"BYTEPATH_DOUBLE": "capacity=1GiB h2d=20 memory=800"}
     done = run(installed, "offload", "--model-size", "400MB", "--json", env=double)
     found = placements(strict_json(done.stdout))
+    assert "which will take about" in done.stderr
     assert strict_json(done.stdout)["advice"]["copy_size"]["bytes"]
     assert found["one_gpu"]["tokens_per_second"] == pytest.approx(2000, rel=0.02)
     assert found["streamed"]["tokens_per_second"] == pytest.approx(50, rel=0.02)

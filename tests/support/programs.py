@@ -59,3 +59,11 @@ def names(program, *arguments, **options):
 def refusing(what):
     """A prefix under which the kernel refuses those calls; refuse_calls.cpp lists them."""
     return [path_of("refuse-calls"), what]
+
+
+def estimate_of(command):
+    """The line that says how long a command will take. It is then stopped."""
+    with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE) as child:
+        line = next((line.decode() for line in child.stderr if b"will take" in line), None)
+        child.terminate()
+    return line

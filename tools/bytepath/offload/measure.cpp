@@ -8,6 +8,7 @@
 #include <cstdio>
 #include <filesystem>
 
+#include "core/duration.h"
 #include "core/error.h"
 #include "core/size.h"
 #include "core/text.h"
@@ -78,15 +79,16 @@ void measure(const Step& step, const survey::Request& request, Measured& measure
   command.insert(command.end(), step.arguments.begin(), step.arguments.end());
   command.emplace_back("--list-identities");
   auto ending = run_child(command, deadline_seconds);
-  const auto names = survey::task_of(step, survey::identities_in(ending.output), request).names;
-  if (ending.status == 0 && names.empty()) return;
+  const auto task = survey::task_of(step, survey::identities_in(ending.output), request);
+  if (ending.status == 0 && task.names.empty()) return;
 
   const auto results = file_in_memory();
   if (ending.status == 0) {
     command.back() = "--benchmark_format=json";
-    for (const auto& name : names) command.push_back("--only=" + name);
+    for (const auto& name : task.names) command.push_back("--only=" + name);
     command.insert(command.begin(), {"/bin/sh", "-c", R"(exec "$@" >"$0")", results});
-    std::fprintf(stderr, "measuring: %s\n", step.name.c_str());
+    std::fprintf(stderr, "measuring: %s, which will take %s\n", step.name.c_str(),
+                 rough_duration_text(task.seconds).c_str());
     ending = run_child(command, deadline_seconds);
     if (ending.status == 0) return measured.result_files.push_back(results);
   }
