@@ -3,6 +3,7 @@
 import json
 import os
 import re
+from pathlib import Path
 
 import pytest
 from programs import rows, run
@@ -55,6 +56,14 @@ def test_pages_and_the_variant_reach_the_kernels(installed):
     ((name, details),) = files["memory"]["bytepath"]["benchmarks"].items()
     assert "/pages:small" in name and details["variant"] == "cached-s2-p512"
     assert rows(files["gpu"])
+
+
+def test_pages_that_are_not_reserved_are_no_fault_of_the_host(installed):
+    free = Path("/sys/kernel/mm/hugepages/hugepages-1048576kB/free_hugepages")
+    if free.exists() and int(free.read_text()):
+        pytest.skip("this machine has such pages")
+    done = installed.run("--out=out", "--only=memory", "--pages=1GiB", status=2)
+    assert "use --pages thp" in done.stderr and not (installed.folder / "out").exists()
 
 
 @pytest.mark.parametrize(

@@ -95,22 +95,19 @@ class Survey {
 
   const Record& record() const { return record_; }
 
-  // A folder that will not do is bad input, and should not cost a survey or fail the machine.
-  void announce_storage() const {
+  // A folder that will not do is bad input, and so are pages that are not reserved. They should not
+  // cost a survey or fail the machine.
+  void check_request() const {
     const Request& request = record_.request;
-    if (!request.parts.contains(storage_part)) return;
-    const auto plan = make_plan(record_.hardware, request);
-    const Step& step = *std::ranges::find(plan.steps, storage_part, &Step::part);
-    auto ending = list(step);
-    if (ending.status == 0) {
-      const Task task = task_of(step, identities_in(ending.output), request);
-      ending = run_step(with_names(task), {"--check-only"}, listing_deadline);
+    for (const Step& step : make_plan(record_.hardware, request).steps) {
+      if (step.part == storage_part) {
+        const auto plan = checked(step);
+        if (plan)
+          std::fprintf(stderr, "%s%s", request.runs > 1 ? "In each run: " : "", plan->c_str());
+      } else if (!request.pages.empty() && runs_cpu_kernels(step.part)) {
+        checked(step);
+      }
     }
-    if (ending.status == static_cast<int>(Status::bad_input)) {
-      throw BadInput("{}", complaint_of(ending, step.program()));
-    }
-    if (ending.status != 0) return;
-    std::fprintf(stderr, "%s%s", request.runs > 1 ? "In each run: " : "", ending.output.c_str());
   }
 
   std::string dry_run() {
@@ -156,6 +153,20 @@ class Survey {
   }
 
  private:
+  // What the step says it would do, if it can run.
+  std::optional<std::string> checked(const Step& step) const {
+    auto ending = list(step);
+    if (ending.status == 0) {
+      const Task task = task_of(step, identities_in(ending.output), record_.request);
+      if (task.names.empty()) return std::nullopt;
+      ending = run_step(with_names(task), {"--check-only"}, listing_deadline);
+    }
+    if (ending.status == static_cast<int>(Status::bad_input)) {
+      throw BadInput("{}", complaint_of(ending, step.program()));
+    }
+    return ending.status == 0 ? std::optional(ending.output) : std::nullopt;
+  }
+
   // Whether the machine simply has nothing for this step to measure.
   bool is_absent(const Step& step) const {
     return step.part == "mpi" || (step.part == "gpu" && !record_.hardware.has_gpu);
@@ -343,7 +354,7 @@ Status run_survey(Request request) {
       request.out.empty() ? fmt::format("survey-%h-{:%Y%m%d-%H%M%S}", utc_now()) : request.out,
       machine.host_name);
   Survey survey(find_hardware(machine), request);
-  survey.announce_storage();
+  survey.check_request();
   if (request.dry_run) {
     print(survey.dry_run());
     return Status::ok;
