@@ -197,7 +197,10 @@ def test_an_interrupt_ends_the_command_and_keeps_the_rounds(bytepath, commands, 
         ("true | cat", "without a shell"),
         ("true", "gave no results"),
         ("env no-such-program", "exited with 127"),
-        (f"{path_of('bytepath-memory')} --sizes=many", "exited with 2: bytepath-memory: --sizes"),
+        (
+            shlex.join([path_of("bytepath-memory"), "--sizes=many"]),
+            "exited with 2: bytepath-memory: --sizes",
+        ),
     ],
 )
 def test_a_bad_command_is_refused_with_its_cause(bytepath, commands, command, cause):
