@@ -41,7 +41,7 @@ def test_every_family_between_two_nics():
 
 
 def test_a_sweep_of_sizes_ends_in_a_sentence():
-    flags = "--sizes=64B,1KiB,16KiB", "--depth=4", "--benchmark_filter=rdma/write/buffer:warm"
+    flags = "--sizes=1KiB,4KiB,16KiB", "--depth=4", "--benchmark_filter=rdma/write/buffer:warm"
     results = measure(PROGRAM, *flags)
     (knee,) = results["bytepath"]["knees"]
     assert (knee["kind"], len(knee["benchmarks"])) == ("size", 3)
