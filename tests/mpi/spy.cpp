@@ -117,7 +117,8 @@ int MPI_Send(const void* buffer, int count, MPI_Datatype type, int to, int tag, 
 int MPI_Isend(const void* buffer, int count, MPI_Datatype type, int to, int tag, MPI_Comm world,
               MPI_Request* request) {
   see("send", buffer, count, tag);
-  if (setting("SPY_SLOW") == own_rank) usleep(100'000);
+  // The sound ranks get a pace too, or a wait for a CPU would make one of them look as slow.
+  if (const auto slow = setting("SPY_SLOW"); slow >= 0) usleep(slow == own_rank ? 500'000 : 10'000);
   if (setting("SPY_BAD_CALL") == own_rank) count = -1;
   return PMPI_Isend(buffer, count, type, to, tag, world, request);
 }
