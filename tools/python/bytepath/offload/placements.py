@@ -177,11 +177,27 @@ def host_beside(machine: Machine, on_gpus: float) -> Memory:
 
 
 def shared(
-    model: Model, machine: Machine, on_gpu: list[Part], on_host: Part
-) -> tuple[list[Leg], str]:
-    legs = [in_turn(on_gpu, machine.gpus), reading(machine.memory, on_host.read)]
-    lacks = lack(host_beside(machine, total(on_gpu).held), on_host.held + model.table_bytes)
-    return legs, lack_on_gpus(on_gpu, machine.gpus) or lacks
+    model: Model,
+    machine: Machine,
+    name: str,
+    title: str,
+    on_gpu: list[Part],
+    on_host: Part,
+    flags: Json,
+) -> list[Placement]:
+    """If only the host lacks room, a mapped model still runs: the drive supplies the rest."""
+    memory = host_beside(machine, total(on_gpu).held)
+    gpus, host = in_turn(on_gpu, machine.gpus), reading(machine.memory, on_host.read)
+    gpus_lack = lack_on_gpus(on_gpu, machine.gpus)
+    lacks = gpus_lack or lack(memory, on_host.held + model.table_bytes)
+    flags = gpu_flags(model, on_gpu, machine.gpus) | flags | numa_flag(machine)
+    one = Placement(name, title, [gpus, host], lacks, settings=flags)
+    room = memory.room - on_host.cache
+    if not lacks or gpus_lack or room <= 0:
+        return [one]
+    drive = Leg(missed(on_host, room), machine.drive)
+    slower = max(host, drive, key=lambda leg: (not leg.rate, leg.seconds))
+    return [one, Placement(f"{name}_paged", f"{title}, paged", [gpus, slower], settings=flags)]
 
 
 def share_text(model: Model, parts: int) -> str:
@@ -190,30 +206,13 @@ def share_text(model: Model, parts: int) -> str:
     return f"{parts}% of the weights"
 
 
-def or_paged(
-    one: Placement, machine: Machine, on_gpu: list[Part], on_host: Part
-) -> list[Placement]:
-    """If only the host lacks room, a mapped model still runs: the drive supplies the rest."""
-    room = host_beside(machine, total(on_gpu).held).room - on_host.cache
-    if not one.lacks or lack_on_gpus(on_gpu, machine.gpus) or room <= 0:
-        return [one]
-    gpus, host = one.legs
-    drive = Leg(missed(on_host, room), machine.drive)
-    slower = max(host, drive, key=lambda leg: (not leg.rate, leg.seconds))
-    title = f"{one.title}, paged"
-    return [one, replace(one, id=f"{one.id}_paged", title=title, legs=[gpus, slower], lacks="")]
-
-
 def split_by_layers(model: Model, machine: Machine) -> list[Placement]:
     parts = model.parts
     count = len(packed(parts, machine.gpus))
     if count in (0, len(parts)):
         return []
-    sides = parts[:count], total(parts[count:])
-    legs, lacks = shared(model, machine, *sides)
     title = f"split, {share_text(model, count)} on GPU"
-    flags = gpu_flags(model, parts[:count], machine.gpus) | numa_flag(machine)
-    return or_paged(Placement("split", title, legs, lacks, settings=flags), machine, *sides)
+    return shared(model, machine, "split", title, parts[:count], total(parts[count:]), {})
 
 
 def experts_on_cpu(model: Model, machine: Machine) -> list[Placement]:
@@ -225,11 +224,8 @@ def experts_on_cpu(model: Model, machine: Machine) -> list[Placement]:
         return replace(model, layers=layers).parts
 
     def of_first(count: int, name: str, title: str) -> list[Placement]:
-        sides = on_gpu(count), total(model.layers[:count]).only_experts()
-        flags = gpu_flags(model, on_gpu(count), machine.gpus)
-        flags |= {"--n-cpu-moe": count} | numa_flag(machine)
-        one = Placement(name, title, *shared(model, machine, *sides), settings=flags)
-        return or_paged(one, machine, *sides)
+        experts = total(model.layers[:count]).only_experts()
+        return shared(model, machine, name, title, on_gpu(count), experts, {"--n-cpu-moe": count})
 
     layers = len(model.layers)
     placements = of_first(layers, "experts_on_cpu", "experts on the CPU")
