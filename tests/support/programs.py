@@ -62,8 +62,10 @@ def refusing(what):
 
 
 def estimate_of(command):
-    """The line that says how long a command will take. It is then stopped."""
+    """Standard error up to the line that says how long a command will take. It is then stopped."""
+    said = ""
     with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE) as child:
-        line = next((line.decode() for line in child.stderr if b"will take" in line), None)
+        while "will take" not in said and (line := child.stderr.readline()):
+            said += line.decode()
         child.terminate()
-    return line
+    return said
